@@ -1,0 +1,1 @@
+"""What the data mean. Needs no display and no tracker."""

@@ -1,0 +1,138 @@
+"""Reads the YAML files that people edit, and says where they are wrong."""
+
+import difflib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
+
+from analysis.errors import UserError, require_file, some
+
+MAX_MB = 0.25
+MAX_DEPTH = 16
+
+Document = dict[str, Any]
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Strict(BaseModel):
+    """A section of a file: unknown keys are refused, and nothing changes after loading."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Leaves every value as text for pydantic, so that 010 is not octal and `no` stays a word."""
+
+    depth = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event: Any = self.peek_event()
+        if isinstance(event, yaml.AliasEvent):
+            raise yaml.MarkedYAMLError(None, None, "write the value out in place of *", event.start_mark)
+        if self.depth >= MAX_DEPTH:
+            raise yaml.MarkedYAMLError(None, None, f"nested over {MAX_DEPTH} deep", event.start_mark)
+        self.depth += 1
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(None, None, f"'{key.value}' is given twice", key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def read_document(path: Path) -> Document:
+    require_file(path, max_mb=MAX_MB)
+    try:
+        document = yaml.load(path.read_bytes(), Loader=_TextLoader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise UserError(
+            f"{path}{line}: this is not valid YAML ({error.problem}). Correct that line or the one above. "
+            "Indent with spaces, and put a space after each colon."
+        ) from None
+    except yaml.YAMLError:
+        raise UserError(f"{path} is not UTF-8 text. Save it again as plain text, encoded as UTF-8.") from None
+    if document and not isinstance(document, dict):
+        raise UserError(f"{path} must hold lines of the form 'key: value', with a space after the colon.")
+    return document or {}
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Document:
+    """`base` with `changes` laid over it, section by section."""
+    result = dict(base)
+    for key, value in changes.items():
+        is_section = isinstance(base.get(key), Mapping)
+        if is_section and isinstance(value, Mapping):
+            result[key] = merged(base[key], value)
+        elif not (is_section and value == ""):  # A heading with nothing under it changes nothing.
+            result[key] = value
+    return result
+
+
+def flattened(document: Mapping[str, Any], prefix: str = "") -> Document:
+    """The values by their dotted keys."""
+    flat: Document = {}
+    for key, value in document.items():
+        flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
+    return flat
+
+
+def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
+    """Each changed value, as 'key: old -> new'."""
+    before, after = flattened(old), flattened(new)
+    return [
+        f"{key}: {_short(before.get(key))} -> {_short(after.get(key))}"
+        if _short(before.get(key)) != _short(after.get(key))
+        else f"{key}: edited"
+        for key in before | after
+        if before.get(key) != after.get(key)
+    ]
+
+
+def validated(model: type[Model], document: Mapping[str, Any], *, source: object, section: str = "") -> Model:
+    """The document as a model, or an error that gives the place of each fault and its fix."""
+    try:
+        return model.model_validate(document)
+    except ValidationError as error:
+        faults = [_explain(fault, document, section) for fault in error.errors()]
+        raise UserError(f"{source} needs correcting:\n  " + some(faults, separator="\n  ")) from None
+
+
+def _explain(fault: ErrorDetails, document: Mapping[str, Any], section: str) -> str:
+    steps = [f"item {step + 1}" if isinstance(step, int) else step for step in fault["loc"]]
+    place = ".".join([section, *steps]).strip(".") or "the file"
+    given = fault["input"]
+    match fault["type"]:
+        case "extra_forbidden":
+            by_name = {
+                key.rpartition(".")[2]: key for key in flattened(document) if not key.startswith(place)
+            }
+            sections = {part: part for key in by_name.values() for part in key.split(".")[:-1]}
+            known = sections | by_name
+            close = difflib.get_close_matches(steps[-1].lower(), known, n=1)
+            fix = f"Did you mean {known[close[0]]}?" if close else "Remove it, or check its indentation."
+            return f"{place}: unknown key. {fix}"
+        case "missing":
+            return f"{place}: missing. Add it."
+        case "value_error":
+            return f"{place}: {fault['msg'].removeprefix('Value error, ')}"
+        case "float_parsing" | "int_parsing":
+            kind = "a number, such as 2.5" if fault["type"] == "float_parsing" else "a whole number"
+            return f"{place}: should be {kind}, with no comma or unit, but is {_short(given)}."
+        case "model_type":
+            return f"{place}: should have indented 'key: value' lines under it, but is {_short(given)}."
+    return f"{place}: {fault['msg'].removeprefix('Input ')}, but is {_short(given)}."
+
+
+def _short(value: object) -> str:
+    text = "absent" if value is None else repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."

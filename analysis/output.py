@@ -1,0 +1,85 @@
+"""Writes a command's files all together or not at all, replacing only its own earlier output."""
+
+import contextlib
+import hashlib
+import json
+import tempfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from analysis.errors import UserError, some
+from analysis.settings import trustgaze_version
+
+
+@contextlib.contextmanager
+def output_folder(folder: Path, *, command: str, provenance: Mapping[str, Any]) -> Iterator[Path]:
+    """Give a scratch folder to write into; when the block ends, its files move into `folder`.
+
+    `.trustgaze-<command>.json` lists them with their checksums, and `<command>-settings.json`
+    (see `settings_name`) records the version and `provenance`.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".writing-") as name:
+        scratch = Path(name)
+        yield scratch
+        record = {"trustgaze": trustgaze_version(), **provenance}
+        (scratch / settings_name(command)).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+        _move_in(scratch, folder, command)
+
+
+def settings_name(command: str) -> str:
+    return f"{command}-settings.json"
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _move_in(scratch: Path, folder: Path, command: str) -> None:
+    new = {
+        path.relative_to(scratch).as_posix(): checksum(path) for path in scratch.rglob("*") if path.is_file()
+    }
+    manifest = folder / f".trustgaze-{command}.json"
+    earlier = _read_manifest(manifest)
+    present = {name: checksum(folder / name) for name in new | earlier if (folder / name).is_file()}
+    if foreign := [
+        name for name in new if name in present and name not in earlier and present[name] != new[name]
+    ]:
+        raise UserError(
+            f"{folder} already holds {some(foreign)}, which `{command}` did not write. "
+            "Nothing was changed. Give another --out folder, or move those files."
+        )
+    for name in present:
+        _require_writable(folder / name)
+    # The list comes first, so that a crash part-way leaves only files that the next run may replace.
+    manifest.write_text(json.dumps(earlier | new, indent=0), encoding="utf-8")
+    for name in new:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (scratch / name).replace(folder / name)
+    for name in present.keys() - new.keys():
+        if present[name] == earlier[name]:
+            (folder / name).unlink()
+    manifest.write_text(json.dumps(new, indent=0), encoding="utf-8")
+
+
+def _read_manifest(path: Path) -> dict[str, str]:
+    try:
+        listed = dict(json.loads(path.read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return {}
+    folder = path.parent.resolve()
+    return {
+        name: digest for name, digest in listed.items() if (folder / name).resolve().is_relative_to(folder)
+    }
+
+
+def _require_writable(path: Path) -> None:
+    try:
+        path.open("r+b").close()
+    except PermissionError:
+        raise UserError(
+            f"{path} cannot be replaced: it is probably open in Excel or another program. "
+            "Nothing was changed. Close it and run the command again."
+        ) from None

@@ -1,0 +1,80 @@
+"""Samples and messages: what the scorer takes, whether from a session, an ASC or an EDF."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+class Message(NamedTuple):
+    """A tracker message as it was stamped, with any delay still at the front of its text."""
+
+    time_ms: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Samples:
+    """One eye's samples in time order. Gaze is in pixels from the top left, NaN where there is none."""
+
+    time_ms: Floats
+    x: Floats
+    y: Floats
+    pupil_area: Floats
+    rate_hz: float
+
+    @classmethod
+    def empty(cls, rate_hz: float) -> "Samples":
+        nothing = np.empty(0)
+        return cls(nothing, nothing, nothing, nothing, rate_hz)
+
+    @classmethod
+    def joined(cls, pieces: Sequence["Samples"]) -> "Samples":
+        """One or more pieces end to end, at the last one's rate."""
+        if len(pieces) == 1:
+            return pieces[0]
+        time, x, y, pupil = map(np.concatenate, zip(*(piece.columns for piece in pieces), strict=True))
+        return cls(time, x, y, pupil, pieces[-1].rate_hz)
+
+    def __len__(self) -> int:
+        return len(self.time_ms)
+
+    def __getitem__(self, index: slice | Mask) -> "Samples":
+        return Samples(
+            self.time_ms[index], self.x[index], self.y[index], self.pupil_area[index], self.rate_hz
+        )
+
+    @property
+    def columns(self) -> tuple[Floats, Floats, Floats, Floats]:
+        return self.time_ms, self.x, self.y, self.pupil_area
+
+    @property
+    def missing(self) -> Mask:
+        return np.logical_or(np.isnan(self.x + self.y), ~(self.pupil_area > 0))
+
+    def between(self, start_ms: float, end_ms: float) -> "Samples":
+        """The window includes its start and excludes its end."""
+        first, last = np.searchsorted(self.time_ms, (start_ms, end_ms))
+        return self[first:last]
+
+
+@dataclass(frozen=True)
+class Recording:
+    """All that one tracker clock stamped: one file, or one part of a session."""
+
+    messages: Sequence[Message]
+    blocks: Sequence[Samples]
+
+    def between(self, start_ms: float, end_ms: float) -> Samples:
+        pieces = [
+            block.between(start_ms, end_ms)
+            for block in self.blocks
+            if len(block) and block.time_ms[0] < end_ms and block.time_ms[-1] >= start_ms
+        ]
+        # With no samples, dropout is 1 at any rate.
+        return Samples.joined(pieces) if pieces else Samples.empty(rate_hz=1000)

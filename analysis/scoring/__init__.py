@@ -1,0 +1,1 @@
+"""From one trial's samples and messages to its row."""

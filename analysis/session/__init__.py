@@ -1,0 +1,1 @@
+"""The session folder's format, and reading it."""

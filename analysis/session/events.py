@@ -1,0 +1,211 @@
+"""events.jsonl: the append-only log, one event a line."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from analysis.documents import Strict
+from analysis.errors import UserError, require_file
+from analysis.recording import Message
+
+LOG_NAME = "events.jsonl"
+MAX_LOG_MB = 200
+
+SourceName = Literal["eyelink", "mouse", "simulated", "none"]
+
+
+class BaseEvent(Strict):
+    at: str = ""  # The wall clock, set when the event is written.
+
+
+class ScreenGeometry(Strict):
+    width_px: int
+    height_px: int
+    scale: float
+    refresh_hz: float
+    px_per_degree: float
+    bar_width_deg: float
+    bar_height_deg: float
+
+
+class PartStarted(BaseEvent):
+    """A part has one tracker clock, one samples file and at most one EDF."""
+
+    event: Literal["part_started"] = "part_started"
+    part: int
+    gaze_source: SourceName
+    rate_hz: float = Field(gt=0)
+    screen: ScreenGeometry
+    versions: dict[str, str]
+    edf_name: str | None = None
+
+
+class Recorded(BaseEvent):
+    """The messages since the last such event, and how many samples the part's file now holds."""
+
+    event: Literal["recorded"] = "recorded"
+    messages: list[Message]
+    samples: int
+
+
+class Outcome(BaseEvent):
+    """Synced before the baseline: from here on the outcome counts as shown."""
+
+    event: Literal["outcome"] = "outcome"
+    trial: int
+    time_ms: float
+    stake_cents: int
+    returned_cents: int
+
+
+class Scored(BaseEvent):
+    """The online score, with thinned traces for the monitor."""
+
+    event: Literal["scored"] = "scored"
+    row: dict[str, Any]
+    gaze_trace: list[tuple[float, float]]
+    pupil_trace: list[tuple[float, float]]
+
+
+class DriftAttempt(BaseEvent):
+    event: Literal["drift_attempt"] = "drift_attempt"
+    trial: int  # 0 in practice.
+    offset_px: tuple[float, float] | None
+    error_px: float | None
+    failure: str | None
+
+
+class Calibrated(BaseEvent):
+    event: Literal["calibrated"] = "calibrated"
+    result: str
+    message: str
+
+
+class ClockChecked(BaseEvent):
+    """How far the tracker's clock moved against the local one during a trial."""
+
+    event: Literal["clock_checked"] = "clock_checked"
+    trial: int
+    disagreement_ms: float
+    round_trip_ms: float
+
+
+class OperatorChose(BaseEvent):
+    event: Literal["operator_chose"] = "operator_chose"
+    cause: str
+    choice: str
+
+
+class StepDone(BaseEvent):
+    event: Literal["step_done"] = "step_done"
+    step: str
+    details: dict[str, Any] = Field(default_factory=dict)
+
+
+class ItemAnswered(BaseEvent):
+    """One answer, kept at once so that a crash does not lose it."""
+
+    event: Literal["item_answered"] = "item_answered"
+    questionnaire: str
+    item: str
+    answer: float | str | None
+
+
+class QuestionnaireDone(BaseEvent):
+    event: Literal["questionnaire_done"] = "questionnaire_done"
+    questionnaire: str
+    source: Literal["screen", "import", "simulated"]
+    answers: dict[str, float | str | None]
+    score: float | None
+
+
+class BonusDrawn(BaseEvent):
+    event: Literal["bonus_drawn"] = "bonus_drawn"
+    rule: str
+    trial: int | None
+    cents: int
+
+
+class Ended(BaseEvent):
+    """`early`: no more trials will be played. `closed`: nothing is left to resume."""
+
+    event: Literal["ended"] = "ended"
+    stage: Literal["early", "closed"]
+
+
+class Marked(BaseEvent):
+    event: Literal["marked"] = "marked"
+    status: Literal["excluded", "withdrawn", "included"]
+    reason: str
+
+
+class Noted(BaseEvent):
+    event: Literal["noted"] = "noted"
+    text: str
+
+
+class EdfFetched(BaseEvent):
+    event: Literal["edf_fetched"] = "edf_fetched"
+    edf_name: str
+    file: str  # Relative to the session folder.
+    size: int
+
+
+class Trouble(BaseEvent):
+    event: Literal["trouble"] = "trouble"
+    text: str
+
+
+class TornLine(BaseEvent):
+    """The line above was half-written when the program died. It stays, and readers pass over it."""
+
+    event: Literal["torn_line"] = "torn_line"
+
+
+Event = (
+    PartStarted
+    | Recorded
+    | Outcome
+    | Scored
+    | DriftAttempt
+    | Calibrated
+    | ClockChecked
+    | OperatorChose
+    | StepDone
+    | ItemAnswered
+    | QuestionnaireDone
+    | BonusDrawn
+    | Ended
+    | Marked
+    | Noted
+    | EdfFetched
+    | Trouble
+    | TornLine
+)
+_EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
+
+
+def read_events(folder: Path) -> list[Event]:
+    """Every whole event. Only a line that a crash cut short may be unreadable."""
+    path = folder / LOG_NAME
+    require_file(path, max_mb=MAX_LOG_MB)
+    content = path.read_bytes()
+    events: list[Event] = []
+    unreadable = None
+    for number, line in enumerate(content.split(b"\n"), start=1):
+        if not line.strip():
+            continue
+        try:
+            event = _EVENT.validate_json(line)
+        except ValidationError:
+            unreadable = unreadable or number
+            continue
+        if unreadable and not isinstance(event, TornLine):
+            break
+        unreadable = None
+        events.append(event)
+    else:
+        if not unreadable or not content.endswith(b"\n"):
+            return events
+    raise UserError(f"{path} is damaged at line {unreadable}. Restore it from the backup.")

@@ -1,0 +1,62 @@
+"""session.json: what was fixed before the first trial."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from analysis.documents import Strict
+from analysis.errors import UserError, require_file
+from analysis.schedule import ScheduledTrial
+
+FORMAT_VERSION = 1
+HEADER_NAME = "session.json"
+
+Kind = Literal["lab", "test", "pilot", "simulated"]
+
+
+class Header(Strict):
+    format_version: int
+    session_id: str
+    participant: str
+    kind: Kind
+    started: str
+    seed: int
+    skip_intro: bool
+    config: dict[str, Any]
+    texts: dict[str, Any]
+    questionnaires: dict[str, Any]
+    schedule: list[ScheduledTrial]
+    simulated_truth: dict[str, Any] | None = None
+
+    @property
+    def protocol(self) -> dict[str, Any]:
+        """All that shapes what a participant goes through."""
+        return protocol_of(self.config, self.texts, self.questionnaires)
+
+    @property
+    def protocol_fingerprint(self) -> str:
+        return hashlib.sha256(json.dumps(self.protocol, sort_keys=True).encode()).hexdigest()[:8]
+
+
+def protocol_of(
+    config: dict[str, Any], texts: dict[str, Any], questionnaires: dict[str, Any]
+) -> dict[str, Any]:
+    return {"protocol": config["protocol"], "texts": texts, "questionnaires": questionnaires}
+
+
+def read_header(folder: Path) -> Header:
+    path = folder / HEADER_NAME
+    require_file(path, max_mb=20)
+    try:
+        document = json.loads(path.read_bytes())
+        if document["format_version"] > FORMAT_VERSION:
+            raise UserError(
+                f"{folder} has format version {document['format_version']}, and this trustgaze reads up to "
+                f"{FORMAT_VERSION}. Upgrade trustgaze."
+            )
+        return Header.model_validate(document)
+    except (ValidationError, ValueError, KeyError, TypeError, RecursionError):
+        raise UserError(f"{path} is damaged. Restore it from the backup.") from None

@@ -1,0 +1,32 @@
+"""samples-NN.arrows: a part's raw samples, as an Arrow stream that is only ever appended to."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from analysis.errors import UserError
+from analysis.recording import Samples
+
+SCHEMA = pa.schema([(name, pa.float64()) for name in ("time_ms", "x_px", "y_px", "pupil_area")])
+
+
+def samples_path(folder: Path, part: int) -> Path:
+    return folder / f"samples-{part:02d}.arrows"
+
+
+def read_samples(path: Path, *, rate_hz: float, synced: int) -> list[Samples]:
+    """Every whole batch. A crash may tear the last, but never the `synced` samples that the log counts."""
+    batches = []
+    try:
+        with path.open("rb") as file:
+            for batch in pa.ipc.open_stream(file, options=pa.ipc.IpcReadOptions(use_threads=False)):
+                time, x, y, pupil = (np.asarray(batch.column(name)) for name in SCHEMA.names)
+                batches.append(Samples(time, x, y, pupil, rate_hz))
+    except PermissionError:
+        raise
+    except (pa.ArrowException, OSError, KeyError):
+        pass
+    if (found := sum(map(len, batches))) < synced:
+        raise UserError(f"{path} should hold {synced} samples but gives {found}. Restore it from the backup.")
+    return batches

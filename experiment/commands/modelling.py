@@ -1,0 +1,5 @@
+"""Commands that fit models to choices."""
+
+import typer
+
+app = typer.Typer()

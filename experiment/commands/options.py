@@ -1,0 +1,26 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Config = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="Settings that differ from the defaults. [default: the study's config.yaml]"
+    ),
+]
+IncludePilots = Annotated[
+    bool, typer.Option("--include-pilots", help="Keep pilot, test and simulated sessions beside lab ones.")
+]
+
+
+def default_out(path: Path, name: str) -> Path:
+    """A folder called `name` in a study, or beside a file or a session, whose raw data it must not join."""
+    from analysis.session.header import HEADER_NAME
+
+    if path.is_file() or (path / HEADER_NAME).exists():
+        path = path.resolve()
+        return path.parent / f"{name}-{path.stem if path.is_file() else path.name}"
+    return path / name

@@ -1,0 +1,1 @@
+"""What a trial talks to: clock, display, keys and gaze source."""
