@@ -1,0 +1,1 @@
+"""Models of choices: how people learn whom to trust, and how they explore."""
