@@ -1,0 +1,99 @@
+"""An ASC's sample lines, as arrays. Whatever follows the eyes' columns is passed over."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from analysis.eyelink.contents import Signals
+from analysis.recording import Floats
+
+# The converter writes decimal commas under some locales, and can be told to write NaN for a dot.
+_TIME = rb"[0-9]{1,12}(?:[.,][0-9]{1,9})?"
+_VALUE = rb"[ \t]+(-?[0-9]{1,12}(?:[.,][0-9]{1,30})?|\.|NaN|nan)(?!\S)"
+SAMPLE_START = re.compile(_TIME + _VALUE * 3)
+
+_DOTS = [" " * padding + "." for padding in range(8)]
+_NO_POSITION_FROM = 1e7  # The tracker's own mark for no gaze is 1e8.
+
+
+class BadSampleError(Exception):
+    def __init__(self, line: bytes) -> None:
+        self.line = line
+
+
+def parse_samples(text: bytes, *, eyes: int, rate_hz: float) -> tuple[Floats, list[Signals]]:
+    """Times, and each eye's signals."""
+    try:
+        time_ms, *values = _columns(text, 1 + 3 * eyes)
+    except (pa.ArrowException, ValueError):
+        time_ms, *values = _columns(_tidied(text, eyes), 1 + 3 * eyes)
+    signals = [
+        Signals(_position(x), _position(y), np.where(pupil > 0, pupil, 0))
+        for x, y, pupil in zip(values[::3], values[1::3], values[2::3], strict=True)
+    ]
+    return _spread_half_ms(time_ms) if rate_hz > 1000 else time_ms, signals
+
+
+def is_whole_sample(line: bytes, *, like: bytes) -> bool:
+    """Columns have fixed widths, so a line as long and as wide as the one before has lost nothing."""
+    like = like.rstrip()
+    return bool(SAMPLE_START.match(like)) and (
+        len(line.split()) == len(like.split()) and len(line.split()[-1]) >= len(like.split()[-1])
+    )
+
+
+def _columns(text: bytes, count: int) -> list[Floats]:
+    names = [f"f{index}" for index in range(count)]
+    table = csv.read_csv(
+        pa.BufferReader(text),
+        csv.ReadOptions(autogenerate_column_names=True, use_threads=False),
+        csv.ParseOptions(delimiter="\t", quote_char=False),
+        csv.ConvertOptions(
+            include_columns=names, column_types=dict.fromkeys(names, pa.float64()), null_values=_DOTS
+        ),
+    )
+    columns = [_floats(column) for column in table.columns]
+    if not (columns[0] < 1e12).all() or any((np.abs(column) >= 1e12).any() for column in columns[1:]):
+        raise ValueError
+    return columns
+
+
+def _floats(column: pa.ChunkedArray) -> Floats:
+    """From the buffers, because Arrow's own `to_numpy` imports pandas, which takes longer than the parse."""
+    array = column.combine_chunks()
+    validity, values = array.buffers()
+    floats = np.frombuffer(values, np.float64, len(array)).copy()
+    if array.null_count:
+        floats[np.unpackbits(np.frombuffer(validity, np.uint8), count=len(array), bitorder="little") == 0] = (
+            np.nan
+        )
+    return floats
+
+
+def _tidied(text: bytes, eyes: int) -> bytes:
+    """The slow way, for lines that are ragged, spaced or have decimal commas. It finds a bad line too."""
+    sample = re.compile(rb"[ \t]*(" + _TIME + b")" + _VALUE * 3 * eyes)
+    lines = []
+    for line in text.split(b"\n"):
+        if match := sample.match(line):
+            lines.append(b"\t".join(match.groups()))
+        elif line.strip():
+            raise BadSampleError(line)
+    return b"\n".join(lines).replace(b",", b".") + b"\n"
+
+
+def _position(values: Floats) -> Floats:
+    values[np.abs(values) >= _NO_POSITION_FROM] = np.nan
+    return values
+
+
+def _spread_half_ms(time_ms: Floats) -> Floats:
+    """At 2000 Hz, the converter gives two samples the same whole stamp unless asked for fractions."""
+    if (time_ms % 1).any():
+        return time_ms
+    before = np.diff(time_ms, prepend=-np.inf)
+    after = np.diff(time_ms, append=np.inf)
+    # A lone stamp that opens a stretch is the second of its pair.
+    return np.where((before == 0) | ((before > 1) & (after == 1)), time_ms + 0.5, time_ms)

@@ -1,0 +1,88 @@
+"""Run as a script, in a process of its own: SR Research's library can crash on a damaged file.
+
+It unpacks `in.edf` of the current folder into `samples.bin` (the library's sample structures, cut short after
+the last field in use) and `items.json`. It imports only the standard library, to start quickly.
+"""
+
+import ctypes
+import importlib.util
+import json
+import runpy
+import sys
+from pathlib import Path
+from typing import Any
+
+SAMPLE, MESSAGE, RECORDING = 200, 24, 30
+CHECK_AND_FIX = 2  # As SR's converter does. It blanks the few samples between two halves of one blink.
+COULD_NOT_OPEN, NO_LIBRARY = 3, 4
+SAMPLE_FIELDS = ("time", "pa", "gx", "gy", "flags")
+
+
+def load_bindings() -> dict[str, Any]:
+    """eyelinkio's bindings alone, without the package's own slow imports."""
+    spec = importlib.util.find_spec("eyelinkio")
+    if not spec or not spec.origin:
+        raise OSError("eyelinkio is not installed")
+    return runpy.run_path(str(Path(spec.origin).parent / "edf" / "_edf2py.py"))
+
+
+def unpack(bindings: dict[str, Any], handle: Any, most_items: int) -> dict[str, Any]:
+    # Fresh prototypes with no argument checks halve the cost of the two calls made for every sample.
+    library = ctypes.PyDLL(bindings["fname"])
+    next_kind, item_address = library.edf_get_next_data, library.edf_get_float_data
+    item_address.restype = ctypes.c_void_p
+    file = ctypes.byref(handle.contents)
+    structure = bindings["FSAMPLE"]
+    head = structure.gy.offset + structure.gy.size
+    flags = slice(structure.flags.offset, structure.flags.offset + structure.flags.size)
+
+    messages, marks = [], []
+    samples, last_kind, last_address = 0, 0, None
+    with Path("samples.bin").open("wb", buffering=1 << 20) as output:
+        write = output.write
+        for _ in range(most_items):
+            if not (kind := next_kind(file)):
+                break
+            last_kind = kind
+            if kind == SAMPLE:
+                if (address := item_address(file)) != last_address:
+                    view = memoryview((ctypes.c_char * ctypes.sizeof(structure)).from_address(address))
+                    head_view, flags_view, last_address = view[:head], view[flags], address
+                write(head_view)
+                write(flags_view)
+                samples += 1
+            elif kind == MESSAGE:
+                event = bindings["FEVENT"].from_address(item_address(file))
+                messages.append((event.sttime, _text(event.message).hex()))
+            elif kind == RECORDING:
+                mark = bindings["RECORDINGS"].from_address(item_address(file))
+                marks.append({name: getattr(mark, name) for name, _ in mark._fields_} | {"sample": samples})
+        else:
+            sys.exit("The file never ends.")
+    offsets = {name: getattr(structure, name).offset for name in SAMPLE_FIELDS} | {"flags": head}
+    return {"messages": messages, "marks": marks, "offsets": offsets, "last_kind": last_kind}
+
+
+def _text(pointer: Any) -> bytes:
+    if not pointer:
+        return b""
+    start = ctypes.addressof(pointer.contents) + type(pointer.contents).c.offset
+    return ctypes.string_at(start, max(pointer.contents.len, 0)).partition(b"\0")[0]
+
+
+def main() -> None:
+    try:
+        bindings = load_bindings()
+    except (OSError, AssertionError) as error:
+        print(error)
+        sys.exit(NO_LIBRARY)
+    error_code = ctypes.c_int()
+    handle = bindings["edf_open_file"](b"in.edf", CHECK_AND_FIX, 1, 1, ctypes.byref(error_code))
+    if not handle or error_code.value:
+        sys.exit(COULD_NOT_OPEN)
+    items = unpack(bindings, handle, most_items=Path("in.edf").stat().st_size)
+    Path("items.json").write_text(json.dumps(items), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
