@@ -45,6 +45,7 @@ protocol:
     bar_width_px: 925
     bar_height_px: 231
     dot_diameter_px: 20
+    font_file: ""                 # A .ttf for scripts that the built-in DejaVu Sans lacks.
   practice:
     partner: Practice
     return_rates_pct: [40, 15, 30]   # One practice trial each; [] for no practice.

@@ -30,11 +30,12 @@ class _TextLoader(yaml.BaseLoader):
     depth = 0
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        event: Any = self.peek_event()
+        event = self.peek_event()
+        mark: Any = event.start_mark
         if isinstance(event, yaml.AliasEvent):
-            raise yaml.MarkedYAMLError(None, None, "write the value out in place of *", event.start_mark)
+            raise yaml.MarkedYAMLError(None, None, "write the value out in place of *", mark)
         if self.depth >= MAX_DEPTH:
-            raise yaml.MarkedYAMLError(None, None, f"nested over {MAX_DEPTH} deep", event.start_mark)
+            raise yaml.MarkedYAMLError(None, None, f"nested over {MAX_DEPTH} deep", mark)
         self.depth += 1
         node = super().compose_node(parent, index)
         self.depth -= 1

@@ -55,7 +55,8 @@ class Samples:
 
     @property
     def missing(self) -> Mask:
-        return np.logical_or(np.isnan(self.x + self.y), ~(self.pupil_area > 0))
+        no_gaze: Mask = np.isnan(self.x + self.y)
+        return no_gaze | ~(self.pupil_area > 0)
 
     def between(self, start_ms: float, end_ms: float) -> "Samples":
         """The window includes its start and excludes its end."""

@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, Field
 from analysis.documents import Document, Strict, merged, read_document, validated
 from analysis.errors import UserError, some
 from analysis.game import Game
+from analysis.session.header import HEADER_NAME
 
 CONFIG_NAME = "config.yaml"
 
@@ -86,13 +87,11 @@ def shipped_config() -> Mapping[str, Any]:
 
 
 def find_config(path: Path) -> Path | None:
-    """The config.yaml of the study that `path` is, or that it lies directly inside."""
+    """The config.yaml of the study that `path` is, or that this file or session lies directly inside."""
     path = path.resolve()
-    for folder in (path, path.parent):
-        candidate = folder / CONFIG_NAME
-        if candidate.is_file() and candidate != shipped_config_path().resolve():
-            return candidate
-    return None
+    is_inside = path.is_file() or (path / HEADER_NAME).exists()
+    candidate = (path.parent if is_inside else path) / CONFIG_NAME
+    return candidate if candidate.is_file() and candidate != shipped_config_path().resolve() else None
 
 
 def read_changes(config: Path | None) -> Document:

@@ -24,6 +24,7 @@ class ScreenGeometry(Strict):
     height_px: int
     scale: float
     refresh_hz: float
+    vsync: bool
     px_per_degree: float
     bar_width_deg: float
     bar_height_deg: float
@@ -37,6 +38,7 @@ class PartStarted(BaseEvent):
     gaze_source: SourceName
     rate_hz: float = Field(gt=0)
     screen: ScreenGeometry
+    rig: dict[str, Any]
     versions: dict[str, str]
     edf_name: str | None = None
 

@@ -1,0 +1,62 @@
+"""Participant IDs, and the folders named after them."""
+
+import re
+from pathlib import Path
+
+from analysis.errors import UserError
+from analysis.session.folder import session_folders
+from analysis.session.header import Kind, read_header
+
+MAX_ID_LENGTH = 64
+_FOLDER_PREFIX = "session-"
+_ID_PREFIXES = {"lab": "", "test": "test", "pilot": "pilot", "simulated": "sim"}
+_READ_AS_MISSING = ("na", "nan", "null", "none")
+
+
+def folder_for(study: Path, participant: str) -> Path:
+    return study / f"{_FOLDER_PREFIX}{participant}"
+
+
+def require_valid(participant: str) -> None:
+    is_plain = re.fullmatch(r"[A-Za-z0-9]([A-Za-z0-9_.-]*[A-Za-z0-9])?", participant)
+    if not is_plain or len(participant) > MAX_ID_LENGTH or participant.lower() in _READ_AS_MISSING:
+        raise UserError(
+            f"'{participant[:80]}' cannot be a participant ID. Use up to {MAX_ID_LENGTH} plain letters and digits, "
+            "with - _ or . only between them, such as 007 or P-12; and not NA, which reads as missing."
+        )
+
+
+def require_free(study: Path, participant: str) -> None:
+    require_valid(participant)
+    if folder := _taken(study).get(loosely(participant)):
+        raise UserError(
+            f"Participant {participant} already has a session, {folder}, which is never overwritten. "
+            f"Give another ID, or go on with that one: trustgaze resume {quoted(folder)}"
+        )
+
+
+def next_free_ids(study: Path, kind: Kind, *, digits: int, count: int = 1) -> list[str]:
+    """Numbered on from the highest in use, so that a session that was moved away leaves its ID unused."""
+    prefix = _ID_PREFIXES[kind]
+    numbers = [int(match[1]) for name in _taken(study) if (match := re.fullmatch(prefix + "([0-9]+)", name))]
+    first = max(numbers, default=0) + 1
+    return [f"{prefix}{number:0{digits}d}" for number in range(first, first + count)]
+
+
+def loosely(participant: str) -> str:
+    """What IDs have in common that a spreadsheet, or a Windows disk, would take for the same."""
+    number = re.fullmatch(r"0*([0-9]+)(\.0)?", participant)
+    return number[1] if number else participant.casefold()
+
+
+def quoted(path: Path) -> str:
+    return f'"{path}"' if " " in str(path) else str(path)
+
+
+def _taken(study: Path) -> dict[str, Path]:
+    named = {folder.name.removeprefix(_FOLDER_PREFIX): folder for folder in study.glob(f"{_FOLDER_PREFIX}*")}
+    renamed = {
+        read_header(folder).participant: folder
+        for folder in set(session_folders(study)) - set(named.values())
+    }
+    return {loosely(participant): folder for participant, folder in (named | renamed).items()}

@@ -1,0 +1,97 @@
+"""The operator's menus. Every choice is logged."""
+
+from dataclasses import dataclass
+
+from analysis.session.events import Ended, OperatorChose
+from experiment.journal import CannotSave, Journal
+from experiment.rig.protocols import Interruption
+from experiment.stage import ESCAPE, Stage
+from experiment.terminal import warn
+from stimuli import pages
+from stimuli.screens import Look
+
+_CHOICES = {
+    "carry_on": ("n", "Carry on"),
+    "try_again": ("r", "Try again"),
+    "reconnect": ("r", "Reconnect to the tracker"),
+    "recalibrate": ("c", "Recalibrate"),
+    "go_on": ("g", "Go on with the last good offset; flag this trial"),
+    "choices_only": ("t", "Give up tracking: go on with choices only"),
+    "ask_to_end": ("e", "End the session..."),
+    "end": ("y", "End for good, with the debrief and the bonus"),
+    "quit": ("q", "Quit for now; it can be resumed"),
+}
+
+
+class Quit(Exception):
+    """The operator left a session that can still be resumed."""
+
+
+class StepAbandoned(Interruption):
+    """The operator has already said what comes next."""
+
+
+class TrackingGivenUp(Interruption):
+    pass
+
+
+@dataclass
+class Operator:
+    """Each menu gives the choice that its caller must act on, or raises for one that leaves the step."""
+
+    stage: Stage
+    journal: Journal
+    look: Look
+
+    def drift_failed(self, reason: str) -> str:
+        choices = ("recalibrate", "try_again", "go_on", "choices_only", "ask_to_end")
+        return self._ask("drift_failed", "The drift check failed", f"Last time, {reason}.", choices)
+
+    def paused(self) -> str:
+        text = "Every finished trial is saved. Do you want to end the session?"
+        return self._ask("paused", "Paused", text, ("carry_on", "recalibrate", "end", "quit"))
+
+    def tracker_stopped(self, reason: str) -> str:
+        choices = ("try_again", "recalibrate", "choices_only", "ask_to_end")
+        return self._ask("tracker_stopped", "The tracker stopped recording", reason, choices)
+
+    def link_lost(self, reason: str) -> str:
+        text = f"{reason} Every finished trial is saved."
+        return self._ask(
+            "link_lost", "The link to the tracker is lost", text, ("reconnect", "choices_only", "ask_to_end")
+        )
+
+    def wait_for_disk(self, failure: CannotSave) -> None:
+        """Return once all that was held back is saved."""
+        while True:
+            text = f"{failure}. Nothing is lost yet. Free some space on this computer's disk, then try again."
+            warn(f"The data cannot be saved. {text}")
+            if self._show("cannot_save", "The data cannot be saved", text, ("try_again", "quit")) == "quit":
+                raise failure
+            try:
+                return self.journal.record(OperatorChose(cause="cannot_save", choice="try_again"))
+            except CannotSave as again:
+                failure = again
+
+    def _ask(self, cause: str, title: str, text: str, choices: tuple[str, ...]) -> str:
+        while (choice := self._show(cause, title, text, choices)) == "ask_to_end":
+            question = ("end_session", "End the session?", "Every finished trial is saved.")
+            if (choice := self._show(*question, ("carry_on", "end", "quit"))) != "carry_on":
+                break
+        self.journal.record(OperatorChose(cause=f"{cause}: {text}", choice=choice))
+        if choice == "quit":
+            raise Quit
+        if choice == "end":
+            self.journal.record(Ended(stage="early"))
+            raise StepAbandoned
+        if choice == "choices_only":
+            raise TrackingGivenUp
+        return choice
+
+    def _show(self, name: str, title: str, text: str, choices: tuple[str, ...]) -> str:
+        by_key = {_CHOICES[choice][0]: choice for choice in choices}
+        screen = pages.menu(self.look, name, title, text, dict(_CHOICES[choice] for choice in choices))
+        # Escape backs out of the question, or else asks it; it never ends a session by itself.
+        for choice in {"carry_on", "ask_to_end"}.intersection(choices):
+            by_key[ESCAPE] = choice
+        return by_key[self.stage.menu(screen, by_key)]

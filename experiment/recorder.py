@@ -1,0 +1,159 @@
+"""Keeps a trial's samples and messages, saves them, and has the trial scored."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+
+import numpy as np
+
+from analysis.columns import Row
+from analysis.messages import Window, read_attempts, variable_message
+from analysis.recording import Message, Samples
+from analysis.scoring.measure import Measure
+from analysis.scoring.trial import ScoredTrial, score_recordings, score_trial
+from analysis.session import events as log
+from experiment.config import Config
+from experiment.journal import Journal
+from experiment.rig.protocols import Rig
+
+PRACTICE = 0
+_TRACE_POINTS = 80
+_RESULT_OK, _RESULT_CUT_OFF = 0, -1
+
+
+class Recorder:
+    """Every message goes both to the tracker and to the log, so either can be scored alone."""
+
+    def __init__(self, rig: Rig, journal: Journal, config: Config, announce: Callable[[Row], None]) -> None:
+        self._rig = rig
+        self._journal = journal
+        self._config = config
+        self._announce = announce
+        self._number = PRACTICE
+        self._messages: list[Message] = []
+        self._pieces: list[Samples] = []
+        self._saved_messages = self._saved_pieces = 0
+        self._is_committed = False
+        self.dropped_frames = 0
+
+    def time_ms(self, local_s: float) -> int:
+        return round(self._rig.gaze.time_ms(local_s))
+
+    def message(self, text: str, *, at: float | None = None) -> None:
+        """`at` is the local time of the event, if that was before now."""
+        time_ms = self.time_ms(self._rig.clock.now() if at is None else at)
+        self._messages.append(Message(time_ms, text))
+        self._rig.gaze.send(text, None if at is None else time_ms)
+
+    def variables(self, values: Mapping[str, object]) -> None:
+        for name, value in values.items():
+            if value is not None:
+                self.message(variable_message(name, value))
+
+    def note(self, event: log.Event) -> None:
+        """Log without waiting for the disk, as between two timed phases."""
+        self._journal.add(event)
+        self._journal.save(sync=False)
+
+    def samples_since(self, local_s: float) -> tuple[Samples, Window]:
+        """The trial's samples so far, and the window from then until now."""
+        self._rig.gaze.drain()
+        self._collect()
+        return Samples.joined(self._pieces), Window(
+            self.time_ms(local_s), self.time_ms(self._rig.clock.now())
+        )
+
+    @contextlib.contextmanager
+    def trial(self, number: int, *, status: str) -> Iterator[None]:
+        """Record for the length of the block. However it ends, what was recorded is saved."""
+        gaze = self._rig.gaze
+        self._number, self._is_committed, self.dropped_frames = number, False, 0
+        lost_before, result = gaze.lost_samples, _RESULT_CUT_OFF
+        self.message(f"TRIALID {number}" if number != PRACTICE else "PRACTICE")
+        gaze.show_status(status)
+        try:
+            gaze.start()
+            yield
+            result = _RESULT_OK
+        finally:
+            gaze.stop()
+            self.variables(
+                {"dropped_frames": self.dropped_frames, "lost_samples": gaze.lost_samples - lost_before}
+            )
+            self.message(f"TRIAL_RESULT {result}")
+            self._finish()
+
+    def commit(self, *, stake_cents: int, returned_cents: int) -> None:
+        """Put the choice and its outcome on disk. From here on the outcome counts as shown."""
+        if self._number == PRACTICE:
+            return
+        self._rig.gaze.drain()
+        time_ms = self.time_ms(self._rig.clock.now())
+        self._queue()
+        self._journal.save(sync=False)  # A full disk shows here, while the trial can still be played again.
+        self._is_committed = True
+        self._journal.record(
+            log.Outcome(
+                trial=self._number, time_ms=time_ms, stake_cents=stake_cents, returned_cents=returned_cents
+            )
+        )
+
+    def recalibrate(self) -> None:
+        """In the middle of a trial."""
+        self._rig.gaze.stop()
+        self._collect()
+        self.calibrate()
+        self._rig.gaze.start()
+
+    def calibrate(self) -> None:
+        if outcome := self._rig.gaze.calibrate():
+            self._journal.record(outcome)
+
+    def score_unscored(self) -> None:
+        """Score, from the folder, a trial that was cut off before its score was logged."""
+        session = self._journal.session
+        last = session.last(log.Scored)
+        if (done := last.row["trial"] if last else 0) < session.trials_played:
+            trials, _ = score_recordings(
+                session.recordings(), game=self._config.protocol.game, settings=self._config.scoring
+            )
+            for scored in trials[done:]:
+                self._log_score(scored)
+            self._journal.save()
+
+    def _finish(self) -> None:
+        self._queue()
+        messages, pieces = self._messages, self._pieces
+        self._messages, self._pieces, self._saved_messages, self._saved_pieces = [], [], 0, 0
+        if error := self._rig.gaze.clock_error():
+            self._journal.add(
+                log.ClockChecked(trial=self._number, disagreement_ms=error[0], round_trip_ms=error[1])
+            )
+        self._journal.save()  # Before scoring, so that no fault in scoring can cost the samples.
+        if self._is_committed and (attempt := read_attempts(messages)[-1]).reached_baseline:
+            samples = Samples.joined(pieces).between(attempt.opened_ms, attempt.closed_ms)
+            self._log_score(
+                score_trial(attempt, samples, game=self._config.protocol.game, settings=self._config.scoring)
+            )
+            self._journal.save(sync=False)
+
+    def _collect(self) -> None:
+        self._pieces.append(self._rig.gaze.take())
+
+    def _queue(self) -> None:
+        self._collect()
+        fresh = Samples.joined(self._pieces[self._saved_pieces :])
+        self._journal.add_recording(fresh, self._messages[self._saved_messages :])
+        self._saved_messages, self._saved_pieces = len(self._messages), len(self._pieces)
+
+    def _log_score(self, scored: ScoredTrial) -> None:
+        self._journal.add(
+            log.Scored(row=scored.row, gaze_trace=_thinned(scored.gaze), pupil_trace=_thinned(scored.pupil))
+        )
+        self._announce(scored.row)
+
+
+def _thinned(measure: Measure) -> list[tuple[float, float]]:
+    step = len(measure.values) // _TRACE_POINTS + 1
+    return list(
+        zip(measure.time_ms[::step].tolist(), np.round(measure.values[::step], 3).tolist(), strict=True)
+    )

@@ -1,0 +1,136 @@
+"""All that a trial may ask of the world. Local times are seconds on the rig's one clock."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from analysis.recording import Samples
+from analysis.session.events import Calibrated, SourceName
+from stimuli.elements import Screen
+from stimuli.layout import Layout, Point
+
+
+class Interruption(Exception):
+    """Cuts off the step in hand, and brings the operator's menu."""
+
+
+class TrackerStopped(Interruption):
+    """The link is up, but the tracker is not recording as it should."""
+
+
+class LinkLost(Interruption):
+    pass
+
+
+class KeyPress(NamedTuple):
+    name: str
+    time: float
+
+
+class Clock(Protocol):
+    def now(self) -> float: ...
+
+    def wait_until(self, time_s: float, /) -> None: ...
+
+
+class Keyboard(Protocol):
+    def poll(self) -> Sequence[KeyPress]:
+        """The presses since the last poll, oldest first."""
+
+
+class Display(Protocol):
+    layout: Layout
+    frame_s: float
+    vsync: bool
+
+    def prepare(self, *screens: Screen) -> None:
+        """Do the slow work for these screens now, so that none falls in a timed phase."""
+
+    def load(self, screen: Screen) -> None:
+        """Make this the screen that `draw` draws."""
+
+    def draw(self) -> None: ...
+
+    def draw_dot(self, x: float, y: float) -> None: ...
+
+    def flip(self) -> float:
+        """Show what was drawn, at the next refresh, and give its time."""
+
+
+class GazeSource(Protocol):
+    """Only `open_file`, `calibrate`, `start` and `drain` may raise an Interruption.
+
+    The defaults suit a source with no tracker behind it: it shares the local clock and loses nothing.
+    """
+
+    name: SourceName
+    rate_hz: float = 1000
+    tracks_eyes: bool = True
+    edf_name: str | None = None
+    lost_samples: int = 0
+
+    def start(self) -> None:
+        """Begin recording."""
+
+    def stop(self) -> None: ...
+
+    def take(self) -> Samples:
+        """Hand over the samples that have not been taken yet."""
+
+    def newest(self) -> Point | None:
+        """The latest raw gaze, or None while it is missing."""
+
+    def drain(self) -> None:
+        """Collect what has arrived. Called on every frame."""
+        return
+
+    def open_file(self) -> None:
+        """Open the tracker's own file, under `edf_name`."""
+        return
+
+    def calibrate(self) -> Calibrated | None:
+        return None
+
+    def time_ms(self, local_s: float) -> float:
+        """A local time on the samples' clock."""
+        return 1000 * local_s
+
+    def send(self, text: str, time_ms: int | None = None) -> None:
+        """Put a message in the tracker's own file, dated back to `time_ms` if that is given."""
+        return
+
+    def show_status(self, text: str) -> None:
+        return
+
+    def clock_error(self) -> tuple[float, float] | None:
+        """How far off `time_ms` was during the last recording, and how long a reading takes, in ms."""
+        return None
+
+
+class NoGaze(GazeSource):
+    """The rest of a lab session, once the operator has given up on tracking."""
+
+    name: SourceName = "none"
+    tracks_eyes = False
+
+    def start(self) -> None:
+        return
+
+    def stop(self) -> None:
+        return
+
+    def take(self) -> Samples:
+        return Samples.empty(self.rate_hz)
+
+    def newest(self) -> Point | None:
+        return None
+
+
+@dataclass
+class Rig:
+    """`gaze` is replaced when a lost link is reopened or given up."""
+
+    clock: Clock
+    display: Display
+    keyboard: Keyboard
+    gaze: GazeSource

@@ -1,0 +1,210 @@
+"""A session from first screen to last. The log says what is done, so starting and resuming are one thing."""
+
+import functools
+from collections.abc import Callable, Iterator
+
+from analysis.columns import Row
+from analysis.schedule import ScheduledTrial
+from analysis.session import events as log
+from experiment.design import Design
+from experiment.drift import DriftCorrection
+from experiment.journal import CannotSave, Journal
+from experiment.lab.bonus import draw_bonus
+from experiment.lab.dialogue import Dialogue
+from experiment.operator import Operator, StepAbandoned, TrackingGivenUp
+from experiment.parts import part_started
+from experiment.recorder import PRACTICE, Recorder
+from experiment.rig.protocols import GazeSource, Interruption, LinkLost, NoGaze, Rig, TrackerStopped
+from experiment.stage import Stage
+from experiment.trial import TrialPlayer
+from stimuli import palette
+from stimuli.screens import Look, TrialScreens
+from stimuli.wording import Page
+
+Step = Callable[[], object]
+
+
+class SessionRunner:
+    def __init__(
+        self,
+        rig: Rig,
+        journal: Journal,
+        design: Design,
+        *,
+        skip_intro: bool = False,
+        announce: Callable[[Row], None] = lambda row: None,
+        reconnect: Callable[[], GazeSource] | None = None,
+    ) -> None:
+        """`announce` is given each trial's scores. `reconnect` opens a lost link afresh."""
+        config = design.config
+        self._rig, self._journal, self._design, self._reconnect = rig, journal, design, reconnect
+        self._session, self._protocol = journal.session, config.protocol
+        self._trials_only = skip_intro or self._session.header.skip_intro
+        self._look = Look(self._protocol.layout.background_grey, self._badge())
+        self._recorder = Recorder(rig, journal, config, announce)
+        self._stage = Stage(rig, self._recorder, dot_margin_ms=config.rig.screen.dot_margin_ms)
+        self._operator = Operator(self._stage, journal, self._look)
+        self._dialogue = Dialogue(self._stage, journal, self._look, design.texts)
+        self._drift = DriftCorrection(
+            self._stage, self._recorder, self._operator, config, rig.display.layout.centre
+        )
+        self._player = TrialPlayer(
+            rig, self._stage, self._recorder, self._drift, self._protocol, self._session.header.participant
+        )
+        self._has_part = self._is_calibrated = False
+        self.username = ""
+
+    def run(self) -> None:
+        interruption: Interruption | None = None
+        while interruption or not self._session.closed:
+            try:
+                if interruption:
+                    self._handle(interruption)
+                    interruption = None
+                self._recorder.score_unscored()
+                for step in self._steps():
+                    self._stage.pause_if_asked()
+                    step()
+            except Interruption as raised:
+                if raised is interruption:
+                    raise
+                interruption = raised
+
+    def _steps(self) -> Iterator[Step]:
+        """What is left to do. It is begun afresh after each interruption."""
+        session, texts, dialogue = self._session, self._design.texts, self._dialogue
+        if not session.last(log.Ended):
+            if not session.finished:
+                if not self._has_part:
+                    yield self._start_part
+                if not self._trials_only:
+                    yield from self._introduction()
+                yield from self._trials()
+            if not self._trials_only:
+                yield from self._questionnaires(self._protocol.questionnaires_after)
+        if not session.last(log.BonusDrawn):
+            yield lambda: self._journal.record(draw_bonus(session, self._protocol.bonus))
+        if not self._trials_only:
+            yield from self._once("debrief", lambda: dialogue.read("debrief", *texts.debrief))
+            yield from self._once("goodbye", self._say_goodbye)
+        if not session.closed:
+            yield lambda: self._journal.record(log.Ended(stage="closed"))
+
+    def _introduction(self) -> Iterator[Step]:
+        texts, dialogue, practice = self._design.texts, self._dialogue, self._protocol.practice
+        if not self.username:
+            yield lambda: setattr(self, "username", dialogue.username())
+        if self._session.trials_played:
+            return
+        yield from self._questionnaires(self._protocol.questionnaires_before)
+        yield from self._once("instructions", lambda: dialogue.read("instructions", *texts.instructions))
+        yield from self._once("quiz", lambda: {"tries": dialogue.quiz()})
+        for number, rate_pct in enumerate(practice.return_rates_pct, start=1):
+            if number == 1:
+                yield from self._once(
+                    "practice", lambda: self._calibrated(dialogue.read, "practice", texts.practice)
+                )
+            yield from self._once(f"practice {number}", functools.partial(self._practise, rate_pct))
+        yield from self._once("start", lambda: self._calibrated(dialogue.read, "start", texts.start))
+
+    def _trials(self) -> Iterator[Step]:
+        schedule, every = self._session.header.schedule, self._protocol.break_every_trials
+        screens = self._screens(dict(zip(self._protocol.game.partners, palette.PARTNER_COLOURS, strict=True)))
+        for planned in schedule[self._session.trials_played :]:
+            played = planned.trial - 1
+            if every and played and played % every == 0 and not self._trials_only:
+                yield from self._once(f"break {played}", self._take_a_break)
+            status = f"Trial {planned.trial} of {len(schedule)}"
+            yield functools.partial(self._calibrated, self._player.play, planned, screens, status=status)
+
+    def _questionnaires(self, names: tuple[str, ...]) -> Iterator[Step]:
+        for name in names:
+            if name not in self._session.questionnaires:
+                yield functools.partial(self._dialogue.questionnaire, name, self._design.questionnaires[name])
+
+    def _once(self, name: str, action: Callable[[], dict[str, object] | None]) -> Iterator[Step]:
+        if all(done.step != name for done in self._session.all(log.StepDone)):
+            yield lambda: self._journal.record(log.StepDone(step=name, details=action() or {}))
+
+    def _calibrated(self, action: Callable[..., None], *arguments: object, **options: object) -> None:
+        if not self._is_calibrated:
+            self._drift.last_good = (0, 0)
+            self._recorder.calibrate()
+            self._is_calibrated = True
+        action(*arguments, **options)
+
+    def _start_part(self) -> None:
+        """The EDF's name is in the log before the tracker is given it, so the file can always be found."""
+        header, layout = self._session.header, self._rig.display.layout
+        part = len(self._session.all(log.PartStarted)) + 1
+        self._journal.start_part(part_started(part, self._rig, self._design.config))
+        self._rig.gaze.open_file()
+        self._recorder.message(f"DISPLAY_COORDS 0 0 {layout.width_px - 1} {layout.height_px - 1}")
+        self._recorder.message(f"SESSION {header.session_id} {header.kind} {part} {len(header.schedule)}")
+        self._has_part, self._is_calibrated = True, False
+
+    def _practise(self, rate_pct: float) -> None:
+        partner = self._protocol.practice.partner
+        planned = ScheduledTrial(
+            trial=PRACTICE,
+            partner=partner,
+            trajectory="practice",
+            partner_round=0,
+            block=0,
+            block_type="stable",
+            policy_period="neutral",
+            valence=self._protocol.game.valence(rate_pct / 100),
+            mean_return_rate=rate_pct / 100,
+            return_rate=rate_pct / 100,
+            pairing_s=self._protocol.timing.pairing_min_s,
+        )
+        self._calibrated(
+            self._player.play, planned, self._screens({partner: palette.PRACTICE_GREEN}), status="Practice"
+        )
+
+    def _take_a_break(self) -> dict[str, object]:
+        if recalibrate := self._dialogue.rest():
+            self._is_calibrated = False
+        return {"recalibrate": recalibrate}
+
+    def _say_goodbye(self) -> None:
+        texts, bonus = self._design.texts, self._session.last(log.BonusDrawn)
+        if bonus and bonus.rule != "none":
+            amount = f"${bonus.cents / 100:.2f}\n{texts.bonus.body}"
+            self._dialogue.read("bonus", Page(title=texts.bonus.title, body=amount))
+        self._dialogue.read("goodbye", texts.goodbye)
+
+    def _handle(self, interruption: Interruption) -> None:
+        operator, choice = self._operator, None
+        match interruption:
+            case StepAbandoned():
+                pass
+            case CannotSave():
+                operator.wait_for_disk(interruption)
+            case TrackingGivenUp():
+                self._rig.gaze, self._has_part = NoGaze(), False
+            case LinkLost() if self._reconnect:
+                operator.link_lost(str(interruption))
+                self._rig.gaze, self._has_part = self._reconnect(), False
+            case TrackerStopped() | LinkLost():
+                choice = operator.tracker_stopped(str(interruption))
+            case _:
+                choice = operator.paused()
+        if choice == "recalibrate":
+            self._is_calibrated = False
+
+    def _screens(self, partners: dict[str, palette.Colour]) -> TrialScreens:
+        game, keys, layout = self._protocol.game, self._protocol.keys, self._protocol.layout
+        return TrialScreens(
+            self._look,
+            self._design.texts.trial,
+            partners,
+            stakes=(game.low_stake_dollars, game.high_stake_dollars),
+            keys=(keys.low_stake, keys.high_stake),
+            bar_size=(layout.bar_width_px, layout.bar_height_px),
+            username=self.username,
+        )
+
+    def _badge(self) -> str:
+        kind, scale = self._session.header.kind, self._rig.display.layout.scale
+        return "" if kind == "lab" else kind.upper() + (f" (shown at {scale:.0%} size)" if scale < 1 else "")

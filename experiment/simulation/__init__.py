@@ -1,0 +1,1 @@
+"""A simulated participant, who goes through the same trial code as a real one."""

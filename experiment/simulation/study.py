@@ -1,0 +1,57 @@
+"""Simulates whole sessions, on a virtual clock."""
+
+import dataclasses
+import functools
+from pathlib import Path
+
+import numpy as np
+
+from analysis.participants import PROBE
+from analysis.progress import in_parallel
+from analysis.session.events import QuestionnaireDone
+from experiment.design import Design
+from experiment.journal import create_session, open_journal
+from experiment.lab.identity import next_free_ids
+from experiment.parts import new_header
+from experiment.rig.clock import VirtualClock
+from experiment.session import SessionRunner
+from experiment.simulation.participant import SimulatedParticipant
+from experiment.simulation.rig import VirtualDisplay, seat
+from experiment.simulation.traits import draw_traits
+from stimuli.layout import Layout
+
+
+def simulate_study(
+    study: Path, design: Design, *, participants: int, seed: int, null: bool = False
+) -> list[Path]:
+    """Add sessions to `study`. Each depends only on `seed` and its own ID."""
+    ids = next_free_ids(study, "simulated", digits=design.config.lab.id_digits, count=participants)
+    simulate = functools.partial(simulate_session, study=study, design=design, seed=seed, null=null)
+    return in_parallel(simulate, ids, label="Simulating", worthwhile_from=8)
+
+
+def simulate_session(participant: str, *, study: Path, design: Design, seed: int, null: bool = False) -> Path:
+    random = np.random.default_rng([seed, *participant.encode()])
+    screen, clock = design.config.rig.screen, VirtualClock()
+    layout = Layout(screen.width_px, screen.height_px)
+    traits = draw_traits(random, null=null)
+    person = SimulatedParticipant(traits, design.config, clock, layout, random)
+    eyes = {name: getattr(person.eyes, name) for name in ("noise_deg", "blinks_per_minute", "pupil_area")}
+    truth = dataclasses.asdict(traits) | eyes | {"null": null}
+    header = new_header(
+        design,
+        participant,
+        "simulated",
+        seed=int(random.integers(2**32)),
+        skip_intro=True,
+        simulated_truth=truth,
+    )
+    folder = create_session(study, header)
+    with open_journal(folder) as journal:
+        scores = {"gad7": traits.gad7, "stai_trait": traits.stai_trait, PROBE: int(traits.doubts_partners)}
+        for name, score in scores.items():
+            journal.add(QuestionnaireDone(questionnaire=name, source="simulated", answers={}, score=score))
+        SessionRunner(
+            seat(person, clock, VirtualDisplay(clock, layout, screen.refresh_hz)), journal, design
+        ).run()
+    return folder

@@ -1,0 +1,52 @@
+"""A screen as plain data, in the design's coordinates."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from stimuli.palette import Colour
+
+
+@dataclass(frozen=True)
+class Text:
+    """Centred on (x, y). With a `box`, it wraps to that width, and shrinks if it would be too tall."""
+
+    text: str
+    x: float
+    y: float
+    size: float
+    colour: Colour
+    face: Literal["regular", "bold", "fixed"] = "regular"
+    box: tuple[float, float] | None = None
+    align: Literal["center", "left"] = "center"
+
+
+@dataclass(frozen=True)
+class Box:
+    x: float
+    y: float
+    width: float
+    height: float
+    fill: Colour
+    outline: Colour | None = None
+    radius: float = 0
+
+
+@dataclass(frozen=True)
+class Avatar:
+    x: float
+    y: float
+    diameter: float
+    colour: Colour
+
+
+Element = Text | Box | Avatar
+
+
+@dataclass(frozen=True)
+class Screen:
+    """`shows` restates what a viewer can read off the screen, for a viewer who is a program."""
+
+    name: str
+    elements: tuple[Element, ...]
+    shows: Mapping[str, Any] = field(default_factory=dict)

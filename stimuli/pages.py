@@ -1,0 +1,56 @@
+"""The screens around the trials: reading, answering, typing and the operator's menus."""
+
+from collections.abc import Mapping, Sequence
+
+from stimuli import palette
+from stimuli.elements import Box, Element, Screen, Text
+from stimuli.screens import Look
+
+_WIDTH = 960
+
+
+def reading(look: Look, name: str, title: str, body: str, hint: str) -> Screen:
+    is_short = len(body) < 160
+    text = Text(body, 0, 20, 30, look.ink, box=(_WIDTH, 660), align="center" if is_short else "left")
+    return look.screen(name, _title(look, title, -130 if is_short else -380), text, look.hint(hint))
+
+
+def question(
+    look: Look, name: str, title: str, text: str, options: Sequence[str], picked: str, hint: str
+) -> Screen:
+    """The options are numbered from 1, and `picked` is the number of the one that is lit."""
+    rows = _rows(look, {str(number): option for number, option in enumerate(options, start=1)}, picked)
+    return look.screen(name, _title(look, title), _lead(look, text), *rows, look.hint(hint))
+
+
+def typing(look: Look, name: str, title: str, text: str, typed: str, hint: str) -> Screen:
+    field = Box(0, 0, 340, 84, palette.near(look.grey, 36), look.ink, radius=10)
+    entry = Text(typed + "_", 0, 0, 44, look.ink, "fixed")
+    return look.screen(name, _title(look, title), _lead(look, text), field, entry, look.hint(hint))
+
+
+def menu(look: Look, name: str, title: str, text: str, choices: Mapping[str, str]) -> Screen:
+    rows = _rows(look, {key.upper(): label for key, label in choices.items()}, picked="")
+    return look.screen(name, _title(look, title), _lead(look, text), *rows, look.hint("For the experimenter"))
+
+
+def _title(look: Look, title: str, y: float = -380) -> Text:
+    return Text(title, 0, y, 42, look.ink, "bold", box=(1150, 70))
+
+
+def _lead(look: Look, text: str) -> Text:
+    return Text(text, 0, -220, 30, look.ink, box=(_WIDTH, 230))
+
+
+def _rows(look: Look, labels: Mapping[str, str], picked: str) -> list[Element]:
+    step = min(84, 450 // len(labels))
+    elements: list[Element] = []
+    for index, (key, label) in enumerate(labels.items()):
+        y = -50 + index * step
+        fill, ink = (palette.near(look.grey, 16), look.ink) if key != picked else ((205,) * 3, palette.BLACK)
+        elements += [
+            Box(0, y, 860, step - 12, fill, ink if key == picked else None, radius=10),
+            Text(key, -385, y, 28, ink, "bold"),
+            Text(label, 35, y, 28, ink, box=(750, step - 12), align="left"),
+        ]
+    return elements
