@@ -15,39 +15,43 @@ from analysis.models.definitions import Floats
 
 Signs = NDArray[np.int8]
 Flags = NDArray[np.bool_]
+Belief = tuple[float, float, float]  # The counts of gains and of losses, and the H remembered.
 
+_STRANGER = (1.0, 1.0, -1.0)  # No H is remembered yet.
 MIN_GAMMA = 0.01
 _SLOTS = 7
 _LANES = 128  # Parameter sets that go through the trials side by side, within the fastest cache.
 _BITS_PER_NAT = 1 / math.log(2)
 
-# A call to the C library's exp or log cannot be vectorised, and makes a fit ten times slower.
-# The bounds keep arguments within ±20, where these series are good to 13 digits.
-_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
-_ATANH_SERIES = tuple(1 / power for power in range(27, 0, -2))
 
-
-@inlined
-def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
-    total = 0.0
-    for coefficient in coefficients:
-        total = total * x + coefficient
-    return total
-
-
+# A call to the C library's exp or log, or a loop over terms, cannot be vectorised and makes a fit ten times
+# slower. The bounds keep arguments within ±20, where these two series are good to 12 digits.
 @inlined
 def _exp(x: float) -> float:
-    power = _polynomial(_EXP_SERIES, x / 128)
-    for _ in range(7):
-        power *= power
-    return power
+    x *= 1 / 1024
+    root = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720))))))
+    return _to_the_32nd(_to_the_32nd(root))
+
+
+@inlined
+def _to_the_32nd(x: float) -> float:
+    x *= x
+    x *= x
+    x *= x
+    x *= x
+    return x * x
 
 
 @inlined
 def _log1p(x: float) -> float:
-    """For x from 0 to 1."""
+    """For x from 0 to 1, as 2 atanh(x / (2 + x))."""
     ratio = x / (2 + x)
-    return 2 * ratio * _polynomial(_ATANH_SERIES, ratio * ratio)
+    y = ratio * ratio
+    y2 = y * y  # The terms go in pairs, which the processor works out at once.
+    first = (2 + y * (2 / 3)) + y2 * (2 / 5 + y * (2 / 7))
+    second = (2 / 9 + y * (2 / 11)) + y2 * (2 / 13 + y * (2 / 15))
+    third = (2 / 17 + y * (2 / 19)) + y2 * (2 / 21 + y * (2 / 23))
+    return ratio * (first + y2 * y2 * (second + y2 * y2 * third))
 
 
 @inlined
@@ -71,56 +75,61 @@ def _decay(gamma0: float, gamma1: float, drive: float, logit: bool) -> float:
 
 @inlined
 def _play(
-    state: Floats, lane: int, outcome: int, thresholded: bool, logit: bool
-) -> tuple[float, float, float, float, float]:
-    """One trial for one parameter set: `_policy` and ΔH before the choice, and then the update."""
-    gains, losses, remembered = state[_GAINS + lane], state[_LOSSES + lane], state[_REMEMBERED + lane]
-    p_high, log_odds, surprise, entropy = _policy(gains, losses, state[_ZETA + lane], state[_PSI + lane])
+    belief: Belief, parameters: tuple[float, ...], outcome: int, thresholded: bool, logit: bool
+) -> tuple[Belief, float, float, float, float, float]:
+    """One trial: the belief after it, then `_policy` and ΔH before its choice."""
+    gains, losses, remembered = belief
+    zeta, psi, gamma0_pos, gamma0_neg, gamma1_pos, gamma1_neg, phi = parameters
+    p_high, log_odds, surprise, entropy = _policy(gains, losses, zeta, psi)
     change = entropy - remembered if remembered >= 0 else 0.0
-    above_threshold = max(change - state[_PHI + lane], 0.0)
-    drive = above_threshold if thresholded else change
-    kept_gains = _decay(state[_GAMMA0_POS + lane], state[_GAMMA1_POS + lane], drive, logit)
-    kept_losses = _decay(state[_GAMMA0_NEG + lane], state[_GAMMA1_NEG + lane], drive, logit)
-    if outcome != 0:
-        state[_GAINS + lane] = (gains + (outcome > 0)) * kept_gains
-        state[_LOSSES + lane] = (losses + (outcome < 0)) * kept_losses
-        state[_REMEMBERED + lane] = entropy
-    return p_high, log_odds, surprise, entropy, change
-
-
-# Where each quantity's lanes start in the state. Fixed offsets show the compiler that they do not overlap.
-_ZETA, _PSI, _GAMMA0_POS, _GAMMA0_NEG, _GAMMA1_POS, _GAMMA1_NEG, _PHI = range(0, _SLOTS * _LANES, _LANES)
-_GAINS, _LOSSES, _REMEMBERED, _TOTAL, _STATE_SIZE = range(_SLOTS * _LANES, (_SLOTS + 5) * _LANES, _LANES)
+    drive = max(change - phi, 0.0) if thresholded else change
+    gains = (gains + (outcome > 0)) * _decay(gamma0_pos, gamma1_pos, drive, logit)
+    losses = (losses + (outcome < 0)) * _decay(gamma0_neg, gamma1_neg, drive, logit)
+    return (gains, losses, entropy) if outcome else belief, p_high, log_odds, surprise, entropy, change
 
 
 @inlined
-def _meet_partner(state: Floats) -> None:
-    state[_GAINS:_REMEMBERED] = 1.0
-    state[_REMEMBERED:_TOTAL] = -1.0  # No entropy yet.
+def _parameters_at(values: Floats, at: int, step: int) -> tuple[float, ...]:
+    return (
+        values[at],
+        values[at + step],
+        values[at + 2 * step],
+        values[at + 3 * step],
+        values[at + 4 * step],
+        values[at + 5 * step],
+        values[at + 6 * step],
+    )
 
 
 @compiled
-def trace(parameters: Floats, opens: Flags, outcomes: Signs, logit: bool) -> Floats:
+def trace(point: Floats, opens: Flags, outcomes: Signs, logit: bool) -> Floats:
     """Rows of p(high stake), H and ΔH, before each trial's choice."""
-    state = np.zeros(_STATE_SIZE)
-    for slot in range(len(parameters)):
-        state[slot * _LANES] = parameters[slot]
+    parameters = _parameters_at(np.append(point, np.zeros(_SLOTS)), 0, 1)
     values = np.empty((3, len(outcomes)))
+    belief = _STRANGER
     for trial in range(len(outcomes)):
-        if opens[trial]:
-            _meet_partner(state)
-        p_high, _, _, entropy, change = _play(state, 0, outcomes[trial], len(parameters) == _SLOTS, logit)
+        belief, p_high, _, _, entropy, change = _play(
+            _STRANGER if opens[trial] else belief, parameters, outcomes[trial], len(point) == _SLOTS, logit
+        )
         values[0, trial], values[1, trial], values[2, trial] = p_high, entropy, change
     return values
 
 
+# Where each quantity's lanes start, after the parameters. Fixed offsets show the compiler that none overlap.
+_GAINS, _LOSSES, _REMEMBERED, _TOTAL, _STATE_SIZE = range(_SLOTS * _LANES, (_SLOTS + 5) * _LANES, _LANES)
+
+
 @inlined
 def _play_lanes(
-    state: Floats, outcome: int, choice: float, stake: float, thresholded: bool, logit: bool
+    state: Floats, outcome: int, choice: float, cost: float, thresholded: bool, logit: bool
 ) -> None:
     for lane in range(_LANES):
-        p_high, log_odds, surprise, _, _ = _play(state, lane, outcome, thresholded, logit)
-        state[_TOTAL + lane] += abs(choice) * surprise + max(-choice * log_odds, 0.0) + stake * p_high
+        belief = state[_GAINS + lane], state[_LOSSES + lane], state[_REMEMBERED + lane]
+        belief, p_high, log_odds, surprise, _, _ = _play(
+            belief, _parameters_at(state, lane, _LANES), outcome, thresholded, logit
+        )
+        state[_GAINS + lane], state[_LOSSES + lane], state[_REMEMBERED + lane] = belief
+        state[_TOTAL + lane] += abs(choice) * surprise + max(-choice * log_odds, 0.0) + cost * p_high
 
 
 @compiled
@@ -143,7 +152,8 @@ def total_cost(
         state[_TOTAL:] = 0.0
         for trial in range(len(outcomes)):
             if opens[trial]:
-                _meet_partner(state)
+                for lane in range(_LANES):
+                    state[_GAINS + lane], state[_LOSSES + lane], state[_REMEMBERED + lane] = _STRANGER
             outcome, choice, cost = outcomes[trial], float(choices[trial]), high_stake_costs[trial]
             if logit:  # A constant link lets each loop drop the other's arithmetic.
                 _play_lanes(state, outcome, choice, cost, size == _SLOTS, True)

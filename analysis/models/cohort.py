@@ -1,0 +1,78 @@
+"""The trust game's trials, checked and in order, with who is compared in which group."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.game import Game
+from analysis.models.inputs import Input
+from analysis.sheets import BLANKS
+
+TRIAL_COLUMNS = ["participant", "trial", "partner", "investment", "returned"]
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """`people` is indexed by participant, with `participant_excluded` and `anxiety_group`."""
+
+    trials: pd.DataFrame
+    people: pd.DataFrame
+
+
+def read_cohort(data: pd.DataFrame | Path | str, *, game: Game) -> Cohort:
+    table = Input.of(
+        data,
+        texts=["participant", "partner", "anxiety_group"],
+        numbers=["trial", "investment", "returned", "participant_excluded"],
+        optional=["anxiety_group", "participant_excluded"],
+    )
+    table.require_filled("partner")
+    _check_money(table, game)
+    table.require_one_spelling("partner", within="participant")
+    trials = table.in_order(
+        ["participant"], if_skipped="Add its row, with an investment of 0 if the trial was missed."
+    )
+    # Learning starts from the first trial, so a fit that lacks it would be wrong throughout.
+    table.refuse(
+        (trials["trial"] > 1) & ~trials["participant"].duplicated(),
+        "participant {participant} starts at trial {trial:.0f}, so earlier trials are skipped. "
+        "Add their rows, or number the trials from 1.",
+    )
+    return Cohort(trials[TRIAL_COLUMNS].fillna({"returned": 0.0}).reset_index(drop=True), _people(table))
+
+
+def _check_money(table: Input, game: Game) -> None:
+    investment, returned = table.frame["investment"], table.frame["returned"]
+    stakes = (game.low_stake_dollars, game.high_stake_dollars)
+    remedy = f"Give {stakes[0]} or {stakes[1]}, or 0 for a missed trial."
+    table.refuse(investment.isna(), f"investment is empty. {remedy}")
+    table.refuse(
+        ~investment.isin([0, *stakes]),
+        f"investment is {{investment:g}}, an unknown stake. {remedy} A --config file can set other stakes.",
+    )
+    table.refuse(returned.isna() & (investment > 0), "returned is empty. Give the dollars that came back.")
+    table.refuse(
+        (returned < 0) | (returned > investment * game.multiplier),
+        f"returned is {{returned:g}} for an investment of {{investment:g}}, but a partner can return only "
+        f"0 to {game.multiplier:g} times the stake. Give the dollars that came back, not cents or the net.",
+    )
+
+
+def _people(table: Input) -> pd.DataFrame:
+    frame = table.frame
+    flags = frame.get("participant_excluded", pd.Series(0.0, frame.index))
+    table.refuse(
+        flags.notna() & ~flags.isin([0, 1]), "participant_excluded is {participant_excluded:g}. Give 0 or 1."
+    )
+    groups = frame.get("anxiety_group", pd.Series("", frame.index)).str.lower()
+    table.refuse(
+        ~groups.isin(["high", "low", *BLANKS]),
+        "anxiety_group is '{anxiety_group}'. Give high or low, or leave it empty.",
+    )
+    return pd.DataFrame(
+        {
+            "participant_excluded": table.by_participant("participant_excluded", flags).fillna(0).astype(int),
+            "anxiety_group": table.by_participant("anxiety_group", groups.mask(groups.isin(BLANKS))),
+        }
+    )

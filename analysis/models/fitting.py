@@ -1,0 +1,196 @@
+"""Fits the learning models to a cohort, compares them, and gives their values for each trial."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import UserError, some
+from analysis.game import Game
+from analysis.models.caching import fit_person_cached
+from analysis.models.choices import Choices
+from analysis.models.cohort import TRIAL_COLUMNS, Cohort, read_cohort
+from analysis.models.definitions import MAIN_MODEL, PARAMETERS, Method, require_one_of
+from analysis.models.flags import flagged, joined_flags
+from analysis.models.ideal import ideal_parameters
+from analysis.models.selection import compare_groups
+from analysis.models.trial_values import trial_values
+from analysis.output import output_folder
+from analysis.progress import in_parallel
+from analysis.settings import ModelSettings, resolve_game, resolve_scoring
+from analysis.study import Study
+from analysis.tables import write_csv
+
+MIN_ANSWERED = 20
+MAX_EVIDENCE_ERROR = 0.3
+TRIALS_FILE = "model-trials.csv"
+ML_BIAS = (
+    "Maximum likelihood with AIC favours DBRL-2 even on data simulated from BRL, because its rugged "
+    "likelihood fits noise. Compare models with the default method; `trustgaze recovery --method ml` "
+    "measures the bias."
+)
+
+_MEASURES = {
+    "ml": ["nll", "aic"],
+    "posterior": [
+        "nll",
+        "log_evidence",
+        "log_evidence_error",
+        *(f"{name}_{end}" for name in PARAMETERS for end in ("low", "high")),
+    ],
+}
+_NOT_COMPARED = {
+    "no_choices": "answered no trial",
+    "one_stake": "chose one stake throughout",
+    "excluded": "marked as excluded",
+}
+
+
+@dataclass(frozen=True)
+class Fits:
+    """`fits` has a row for each participant and model, `comparison` for each group and model, and `trials`
+    for each trial, with DBRL-2's values. `cohort` holds the trials that were fitted.
+    """
+
+    fits: pd.DataFrame
+    comparison: pd.DataFrame
+    trials: pd.DataFrame
+    cohort: Cohort
+    method: Method
+    seed: int
+    game: Game
+    settings: ModelSettings
+    notices: list[str]
+
+    def parameters(self, model: str = MAIN_MODEL) -> pd.DataFrame:
+        """One model's rows of `fits`, indexed by participant."""
+        return self.fits[self.fits["model"] == model].set_index("participant")
+
+
+def fit_study(
+    study: Study, *, method: Method = "posterior", seed: int = 0, cache: Path | None = None
+) -> Fits:
+    """Fit everyone who has a trial, under the study's own game and settings."""
+    people = study.participants[["participant", "participant_excluded", "anxiety_group"]]
+    trials = study.trials[TRIAL_COLUMNS].merge(people, on="participant", how="left")
+    if trials.empty:
+        raise UserError("The study has no trials yet. Fit it once a session has some.")
+    return fit_trials(
+        trials, method=method, seed=seed, cache=cache, game=study.game, settings=study.scoring.models
+    )
+
+
+def fit_trials(
+    trials: pd.DataFrame | Path | str,
+    *,
+    method: Method = "posterior",
+    seed: int = 0,
+    cache: Path | None = None,
+    game: Game | None = None,
+    settings: ModelSettings | None = None,
+) -> Fits:
+    """Fit a table, or a CSV or Excel file, with participant, trial, partner, investment and returned.
+
+    It may also have `participant_excluded` and `anxiety_group`. `game` and `settings` default to the shipped
+    config's. `cache` is a folder in which each person's fit is kept for the next call.
+    """
+    require_one_of("method", method, get_args(Method))
+    require_seed(seed)
+    game, settings = game or resolve_game(), settings or resolve_scoring().models
+    cohort = read_cohort(trials, game=game)
+    ideal = ideal_parameters(game, settings.gamma_link)
+
+    def fit(person: tuple[str, pd.DataFrame]) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+        participant, played = person
+        choices = Choices.of(played, game=game, link=settings.gamma_link)
+        estimates = fit_person_cached(choices, method=method, seed=seed, cache=cache)
+        facts = {"participant": participant, **_facts(choices)}
+        rows = [{"model": model, **estimate, **facts} for model, estimate in estimates.items()]
+        return rows, trial_values(
+            played, choices, fitted=estimates[MAIN_MODEL], ideal=ideal, kalman=settings.kalman
+        )
+
+    people = list(cohort.trials.groupby("participant", sort=False))
+    rows, values = zip(*in_parallel(fit, people, label="Fitting", using="threads"), strict=True)
+    fits = _fits_table([row for person in rows for row in person], cohort, method)
+    per_trial = cohort.trials[["participant", "trial"]].assign(
+        **{name: np.concatenate([person[name] for person in values]) for name in values[0]}
+    )
+    comparison = compare_fits(fits, method)
+    return Fits(
+        fits, comparison, per_trial, cohort, method, int(seed), game, settings, _notices(fits, method)
+    )
+
+
+def require_seed(seed: int) -> None:
+    if not isinstance(seed, Integral) or seed < 0:
+        raise UserError(f"seed must be a whole number, 0 or more, but is {seed!r}.")
+
+
+def log_evidence(fits: pd.DataFrame, method: Method) -> pd.DataFrame:
+    """Participants by models. For maximum likelihood it is −AIC / 2."""
+    evidence = fits.assign(value=-fits["aic"] / 2 if method == "ml" else fits["log_evidence"])
+    return evidence.pivot(index="participant", columns="model", values="value")
+
+
+def compare_fits(fits: pd.DataFrame, method: Method) -> pd.DataFrame:
+    """Model selection among the rows of a fits table that are marked as compared."""
+    compared = fits[fits["compared"] == 1]
+    groups = compared.groupby("participant")["anxiety_group"].first()
+    comparison = compare_groups(log_evidence(compared, method), groups)
+    return comparison.assign(note=ML_BIAS) if method == "ml" else comparison
+
+
+def write_fits(fits: Fits, folder: Path | str, *, left_out: Sequence[str] = ()) -> None:
+    """Write fits.csv, comparison.csv and model-trials.csv. `left_out` joins the notices on record."""
+    provenance = {
+        "method": fits.method,
+        "seed": fits.seed,
+        "models": fits.settings.model_dump(),
+        "game": fits.game.model_dump(),
+        "ideal_learner": ideal_parameters(fits.game, fits.settings.gamma_link),
+        "notices": [*left_out, *fits.notices],
+    }
+    with output_folder(Path(folder), command="fit", provenance=provenance) as scratch:
+        write_csv(fits.fits, scratch / "fits.csv")
+        write_csv(fits.comparison, scratch / "comparison.csv")
+        write_csv(fits.trials, scratch / TRIALS_FILE)
+
+
+def _facts(choices: Choices) -> dict[str, Any]:
+    answered = choices.stakes[choices.stakes != 0]
+    return {"n_choices": len(answered), "one_stake": len(set(answered)) == 1}
+
+
+def _fits_table(rows: list[dict[str, Any]], cohort: Cohort, method: Method) -> pd.DataFrame:
+    fits = pd.DataFrame(rows).join(cohort.people, on="participant")
+    fits["no_choices"] = fits["n_choices"] == 0
+    fits["few_trials"] = fits["n_choices"] < MIN_ANSWERED
+    fits["excluded"] = fits["participant_excluded"] == 1
+    fits["compared"] = (~fits[list(_NOT_COMPARED)].any(axis=1)).astype(int)
+    fits["imprecise"] = method == "posterior" and fits["log_evidence_error"] > MAX_EVIDENCE_ERROR
+    fits["flag"] = joined_flags(fits[[*_NOT_COMPARED, "few_trials", "imprecise"]])
+    about = ["n_choices", "anxiety_group", "participant_excluded", "compared", "flag"]
+    return fits[["participant", "model", *PARAMETERS, *_MEASURES[method], *about]]
+
+
+def _notices(fits: pd.DataFrame, method: Method) -> list[str]:
+    notices = [
+        f"Fitted, but left out of the comparison ({reason}): {some(people)}."
+        for flag, reason in _NOT_COMPARED.items()
+        if (people := flagged(fits, flag))
+    ]
+    if not fits["compared"].any():
+        notices.append("Nobody is left to compare, so the comparison is empty.")
+    if people := flagged(fits, "few_trials"):
+        notices.append(f"Under {MIN_ANSWERED} choices say little about the parameters of {some(people)}.")
+    if people := flagged(fits, "imprecise"):
+        notices.append(
+            f"The Monte Carlo error of a log evidence is over {MAX_EVIDENCE_ERROR} for {some(people)}. "
+            "Check that the comparison holds with another seed."
+        )
+    return [*notices, ML_BIAS] if method == "ml" else notices

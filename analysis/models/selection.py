@@ -1,0 +1,84 @@
+"""Random-effects model selection (Stephan et al., 2009), with the protection of Rigoux et al. (2014)."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import special
+
+from analysis.errors import UserError
+from analysis.models.definitions import Floats
+
+TOLERANCE = 1e-3  # SPM's, so that results agree with it.
+SELECTION_COLUMNS = ["model", "frequency", "exceedance", "protected_exceedance", "alpha", "participants"]
+_GRID_POINTS = 4001
+
+
+@dataclass(frozen=True)
+class Selection:
+    """One value for each model. `risk` is the chance that all the models are equally common."""
+
+    alpha: Floats
+    frequency: Floats
+    exceedance: Floats
+    protected_exceedance: Floats
+    risk: float
+
+
+def select_model(log_evidence: ArrayLike) -> Selection:
+    """`log_evidence` has a row for each person and a column for each model. The Dirichlet prior is 1."""
+    evidence = np.asarray(log_evidence, dtype=float)
+    if evidence.ndim != 2 or not evidence.size or not np.isfinite(evidence).all():
+        raise UserError(
+            "log_evidence must be finite, with a row for each person and a column for each model."
+        )
+    models = evidence.shape[1]
+    alpha, moved = np.ones(models), math.inf
+    while moved >= TOLERANCE:
+        shares = special.softmax(evidence + _expected_log_frequency(alpha), axis=1)
+        before, alpha = alpha, 1 + shares.sum(axis=0)
+        moved = float(np.linalg.norm(alpha - before))
+
+    expected = _expected_log_frequency(alpha)
+    if_unequal = (
+        (shares * (evidence + expected) + special.entr(shares)).sum()
+        + special.gammaln(models)
+        + special.gammaln(alpha).sum()
+        - special.gammaln(alpha.sum())
+        - ((alpha - 1) * expected).sum()
+    )
+    if_equal = special.logsumexp(evidence, axis=1, b=1 / models).sum()
+    risk = float(special.expit(if_equal - if_unequal))
+    exceedance = _exceedance(alpha)
+    return Selection(alpha, alpha / alpha.sum(), exceedance, (1 - risk) * exceedance + risk / models, risk)
+
+
+def compare_groups(log_evidence: pd.DataFrame, groups: "pd.Series[str] | None" = None) -> pd.DataFrame:
+    """A row for each model in the group `all`, then in each of `groups`. Both are indexed by participant."""
+    cohorts = [("all", log_evidence), *([] if groups is None else log_evidence.groupby(groups))]
+    rows = [
+        (group, model, found.frequency[at], found.exceedance[at], found.protected_exceedance[at], alpha, size)
+        for group, evidence in cohorts
+        if (size := len(evidence))
+        for found in [select_model(evidence)]
+        for at, (model, alpha) in enumerate(zip(evidence.columns, found.alpha, strict=True))
+    ]
+    return pd.DataFrame(rows, columns=["group", *SELECTION_COLUMNS])
+
+
+def _expected_log_frequency(alpha: Floats) -> Floats:
+    return np.asarray(special.digamma(alpha) - special.digamma(alpha.sum()))
+
+
+def _exceedance(alpha: Floats) -> Floats:
+    """A Dirichlet is gamma variables over their sum, so integrate the chance that each is the largest.
+
+    Unlike SPM's sampling, this gives the same answer every time.
+    """
+    grid = np.linspace(*special.gammaincinv(alpha.max(), [1e-12, 1 - 1e-12]) ** 0.5, _GRID_POINTS) ** 2
+    below = special.gammainc(alpha[:, None], grid)
+    others_below = below.prod(axis=0) / below
+    chances = ((others_below[:, 1:] + others_below[:, :-1]) / 2 * np.diff(below)).sum(axis=1)
+    return np.asarray(chances / chances.sum())
