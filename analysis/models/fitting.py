@@ -15,7 +15,7 @@ from analysis.models.caching import fit_person_cached
 from analysis.models.choices import Choices
 from analysis.models.cohort import TRIAL_COLUMNS, Cohort, read_cohort
 from analysis.models.definitions import MAIN_MODEL, PARAMETERS, Method, require_one_of
-from analysis.models.flags import flagged, joined_flags
+from analysis.models.flags import MIN_CHOICES, flagged, joined_flags
 from analysis.models.ideal import ideal_parameters
 from analysis.models.selection import compare_groups
 from analysis.models.trial_values import trial_values
@@ -25,7 +25,6 @@ from analysis.settings import ModelSettings, resolve_game, resolve_scoring
 from analysis.study import Study
 from analysis.tables import write_csv
 
-MIN_ANSWERED = 20
 MAX_EVIDENCE_ERROR = 0.3
 TRIALS_FILE = "model-trials.csv"
 ML_BIAS = (
@@ -169,7 +168,7 @@ def _facts(choices: Choices) -> dict[str, Any]:
 def _fits_table(rows: list[dict[str, Any]], cohort: Cohort, method: Method) -> pd.DataFrame:
     fits = pd.DataFrame(rows).join(cohort.people, on="participant")
     fits["no_choices"] = fits["n_choices"] == 0
-    fits["few_trials"] = fits["n_choices"] < MIN_ANSWERED
+    fits["few_trials"] = fits["n_choices"] < MIN_CHOICES
     fits["excluded"] = fits["participant_excluded"] == 1
     fits["compared"] = (~fits[list(_NOT_COMPARED)].any(axis=1)).astype(int)
     fits["imprecise"] = method == "posterior" and fits["log_evidence_error"] > MAX_EVIDENCE_ERROR
@@ -187,7 +186,7 @@ def _notices(fits: pd.DataFrame, method: Method) -> list[str]:
     if not fits["compared"].any():
         notices.append("Nobody is left to compare, so the comparison is empty.")
     if people := flagged(fits, "few_trials"):
-        notices.append(f"Under {MIN_ANSWERED} choices say little about the parameters of {some(people)}.")
+        notices.append(f"Under {MIN_CHOICES} choices say little about the parameters of {some(people)}.")
     if people := flagged(fits, "imprecise"):
         notices.append(
             f"The Monte Carlo error of a log evidence is over {MAX_EVIDENCE_ERROR} for {some(people)}. "

@@ -4,6 +4,8 @@ import itertools
 
 import pandas as pd
 
+MIN_CHOICES = 20  # Fewer are flagged.
+
 
 def joined_flags(holds: pd.DataFrame) -> "pd.Series[str]":
     """The names of the columns that are true in each row, joined by +. Empty where none is."""

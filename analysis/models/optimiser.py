@@ -16,11 +16,11 @@ Cost = Callable[[Floats], Floats]
 
 SCREENED = 4096
 POPULATION = 128
-NEIGHBOURS = 8
-EXPLORING_GENERATIONS = 120
-MAX_GENERATIONS = 300
+NEIGHBOURS = 12
+EXPLORING_GENERATIONS = 60
+MAX_GENERATIONS = 150
 CROSSOVER = 0.9
-TOLERANCE = 1e-7
+TOLERANCE = 1e-5
 
 
 def minimise(
@@ -47,7 +47,7 @@ def _breed(points: Floats, costs: Floats, box: Floats, reach: int, chances: Floa
     """Each point steps towards the best one near it, and along the difference between two others."""
     count, size = points.shape
     offspring = points.copy()
-    leader = costs.argmin()
+    leader = int(costs.argmin())
     for member in range(count):
         nearest = member + count - reach // 2
         if reach < count:

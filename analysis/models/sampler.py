@@ -15,12 +15,12 @@ from analysis.models.compiling import compiled
 from analysis.models.definitions import Floats
 from analysis.models.optimiser import Cost
 
-CHAINS = 512
-STEPS = 12
+CHAINS = 256
+STEPS = 40
 EFFECTIVE_SHARE = 0.3  # Of the cloud, after each rise in the power.
 MIN_RUNS = 4
-MAX_RUNS = 24
-TARGET_ERROR = 0.08
+MAX_RUNS = 32
+TARGET_ERROR = 0.07
 INTERVAL = (0.05, 0.95)
 
 
@@ -88,7 +88,8 @@ def _next_rise(excess: Floats, remaining: float) -> tuple[float, Floats]:
 def _resample(weights: Floats, count: int, random: np.random.Generator) -> NDArray[np.intp]:
     """Systematic resampling, which adds less noise than independent draws."""
     cumulative = weights.cumsum()
-    return np.searchsorted(cumulative[:-1], (random.random() + np.arange(count)) / count * cumulative[-1])
+    marks: Floats = (random.random() + np.arange(count)) / count * cumulative[-1]
+    return np.searchsorted(cumulative[:-1], marks)
 
 
 @compiled

@@ -77,7 +77,8 @@ def _exceedance(alpha: Floats) -> Floats:
 
     Unlike SPM's sampling, this gives the same answer every time.
     """
-    grid = np.linspace(*special.gammaincinv(alpha.max(), [1e-12, 1 - 1e-12]) ** 0.5, _GRID_POINTS) ** 2
+    least, most = special.gammaincinv(alpha.max(), [1e-12, 1 - 1e-12])
+    grid = np.linspace(least**0.5, most**0.5, _GRID_POINTS) ** 2
     below = special.gammainc(alpha[:, None], grid)
     others_below = below.prod(axis=0) / below
     chances = ((others_below[:, 1:] + others_below[:, :-1]) / 2 * np.diff(below)).sum(axis=1)

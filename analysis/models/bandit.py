@@ -1,0 +1,156 @@
+"""The Kalman exploration model on any two-option task: its terms, a probit fit of each subset, a comparison."""
+
+import functools
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import UserError, some
+from analysis.models.bandit_trials import read_bandit
+from analysis.models.definitions import require_one_of
+from analysis.models.flags import MIN_CHOICES, flagged, joined_flags
+from analysis.models.kalman import Kalman
+from analysis.models.probit import fit_probit
+from analysis.models.selection import compare_groups
+from analysis.output import output_folder
+from analysis.progress import in_parallel
+from analysis.tables import write_csv
+
+Outcome = Literal["cost", "reward"]
+
+TERMS = {"V": "v", "V/TU": "v_over_tu", "RU": "ru", "PC": "pc"}
+EVERY_SUBSET = [subset for size in range(len(TERMS) + 1) for subset in itertools.combinations(TERMS, size)]
+_KEYS = ["participant", "block", "trial"]
+_FLAGS = {
+    "no_choices": "Left out of the comparison, with no choice to predict",
+    "one_option": "Left out of the comparison, having chosen alike throughout",
+    "few_trials": f"Under {MIN_CHOICES} choices say little about the coefficients",
+    "separation": "Some models predict choices perfectly, so their coefficients are shrunk to stay finite",
+    "collinear": "Some models have terms that the data cannot tell apart",
+}
+
+
+@dataclass(frozen=True)
+class BanditFits:
+    """`components` has a row for each trial, `fits` for each participant and model, `comparison` for each model."""
+
+    components: pd.DataFrame
+    fits: pd.DataFrame
+    comparison: pd.DataFrame
+    settings: dict[str, Any]
+    notices: list[str]
+
+
+def fit_bandit(
+    trials: pd.DataFrame | Path | str,
+    kalman: Kalman,
+    *,
+    outcome: Outcome,
+    target: str | int | None = None,
+    models: Sequence[Sequence[str]] = EVERY_SUBSET,
+    intercept: bool = True,
+    first_choices: bool = False,
+) -> BanditFits:
+    """Fit a table, or a CSV or Excel file, with participant, trial, choice, outcome and perhaps block.
+
+    `target` is the option whose choice is modelled; by default, the first label in sorted order. Each of
+    `models` lists some of V, V/TU, RU and PC. With `first_choices`, a block's first choice is predicted from
+    the prior, instead of being left out.
+    """
+    require_one_of("outcome", outcome, get_args(Outcome))
+    named = _named_models(models, intercept, first_choices)
+    table, target = read_bandit(trials, target)
+    opens = ~table.duplicated(["participant", "block"]).to_numpy()
+    signs = table["sign"].to_numpy(np.int8)
+    before, after = kalman.components(opens, signs, table["outcome"].to_numpy(), costs=outcome == "cost")
+    chose_target = pd.Series(signs > 0, dtype=float).where(signs != 0)
+    last_choice = chose_target.groupby(opens.cumsum()).ffill()
+    components = table[_KEYS].assign(**after, pc=last_choice.astype("Int64"))
+
+    previous = last_choice.shift().mask(opens)
+    predictors = table[["participant"]].assign(**before, pc=previous, intercept=1.0, chosen=chose_target)
+    predictors["counts"] = chose_target.notna() & (previous.notna() | first_choices)
+    people = [person for _, person in predictors.groupby("participant", sort=False)]
+    fitted = in_parallel(
+        functools.partial(_fit_person, models=named), people, label="Fitting", worthwhile_from=200
+    )
+    fits = _fits_table([row for rows in fitted for row in rows])
+
+    evidence = fits[fits["compared"] == 1].pivot(index="participant", columns="model", values="log_evidence")
+    comparison = compare_groups(evidence.reindex(columns=list(named)))
+    notices = [f"{text}: {some(who)}." for flag, text in _FLAGS.items() if (who := flagged(fits, flag))]
+    if missed := int((signs == 0).sum()):
+        notices.append(f"{missed} trial(s) with no choice and no outcome were taken as missed.")
+    settings = {"outcome": outcome, "target": target, **asdict(kalman), "first_choices": first_choices}
+    return BanditFits(components, fits, comparison, settings | {"intercept": intercept}, notices)
+
+
+def write_bandit(fits: BanditFits, folder: Path | str) -> None:
+    """Write components.csv, fits.csv and comparison.csv."""
+    provenance = {**fits.settings, "notices": fits.notices}
+    with output_folder(Path(folder), command="bandit", provenance=provenance) as scratch:
+        write_csv(fits.components, scratch / "components.csv")
+        write_csv(fits.fits, scratch / "fits.csv")
+        write_csv(fits.comparison, scratch / "comparison.csv")
+
+
+def _named_models(
+    models: Sequence[Sequence[str]], intercept: bool, first_choices: bool
+) -> dict[str, list[str]]:
+    """Each model's name, and the columns of its terms."""
+    named = {}
+    for terms in models:
+        for term in terms:
+            require_one_of("A model's term", term, tuple(TERMS))
+        if first_choices and "PC" in terms:
+            raise UserError(
+                "A first choice has no previous choice. With first_choices, give models without PC."
+            )
+        used = [term for term in TERMS if term in terms]
+        named["+".join(used) or "none"] = ["intercept"] * intercept + [TERMS[term] for term in used]
+    if not named or len(named) < len(models):
+        raise UserError("models must list one or more different models, such as [['V'], ['V', 'RU']].")
+    return named
+
+
+def _fit_person(person: pd.DataFrame, *, models: dict[str, list[str]]) -> list[dict[str, Any]]:
+    counts = person["counts"].to_numpy()
+    columns = {name: person[name].to_numpy()[counts] for name in ("intercept", "chosen", *TERMS.values())}
+    chosen, participant = columns["chosen"], person["participant"].iloc[0]
+    rows = []
+    for name, used in models.items():
+        terms = np.array([columns[term] for term in used]).reshape(len(used), len(chosen)).T
+        fit = fit_probit(terms, chosen)
+        rows.append(
+            {
+                "participant": participant,
+                "model": name,
+                **{f"b_{term}": value for term, value in zip(used, fit.coefficients, strict=True)},
+                "nll": fit.nll,
+                "bic": 2 * fit.nll + len(used) * math.log(max(len(chosen), 1)),
+                "n_choices": len(chosen),
+                "no_choices": not len(chosen),
+                "one_option": len(set(chosen)) == 1,
+                "few_trials": len(chosen) < MIN_CHOICES,
+                "separation": fit.separated,
+                "collinear": fit.collinear,
+            }
+        )
+    return rows
+
+
+def _fits_table(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    fits = pd.DataFrame(rows)
+    coefficients = [f"b_{term}" for term in ("intercept", *TERMS.values())]
+    return fits.reindex(columns=["participant", "model", *coefficients, "nll", "bic"]).assign(
+        log_evidence=-fits["bic"] / 2,
+        n_choices=fits["n_choices"],
+        compared=(~fits["no_choices"] & ~fits["one_option"]).astype(int),
+        flag=joined_flags(fits[list(_FLAGS)]),
+    )

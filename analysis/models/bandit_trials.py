@@ -1,0 +1,57 @@
+"""The trials of a two-option task, checked and in order."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import UserError
+from analysis.models.inputs import Input, as_text
+from analysis.sheets import BLANKS
+
+
+def read_bandit(data: pd.DataFrame | Path | str, target: str | int | None) -> tuple[pd.DataFrame, str]:
+    """The trials and the target's label. `sign` is 1 for the target, -1 for the other option, 0 if missed."""
+    table = Input.of(
+        data, texts=["participant", "block", "choice"], numbers=["trial", "outcome"], optional=["block"]
+    )
+    frame = table.frame
+    within = ["participant", "block"] if "block" in frame else ["participant"]
+    table.require_filled(*within)
+    missed = frame["choice"].str.lower().isin(BLANKS)
+    table.refuse(
+        missed & frame["outcome"].notna(),
+        "choice is empty, but there is an outcome. Fill in the choice, or empty both for a missed trial.",
+    )
+    table.refuse(
+        ~missed & frame["outcome"].isna(),
+        "outcome is empty, but there is a choice. Fill in the outcome, or empty both for a missed trial.",
+    )
+    target = _target(table, frame.loc[~missed, "choice"], target)
+    frame["sign"] = np.select([missed, frame["choice"] == target], [0, 1], -1)
+    trials = table.in_order(within, if_skipped="Add its row, with choice and outcome empty if it was missed.")
+    if "block" not in trials:
+        return trials.assign(block="1").reset_index(drop=True), target
+    # Blocks stand alone, so their order is only for the reader: 2 comes before 10.
+    trials["number"] = pd.to_numeric(trials["block"], errors="coerce")
+    return trials.sort_values(["participant", "number", "block", "trial"], ignore_index=True), target
+
+
+def _target(table: Input, choices: "pd.Series[str]", target: str | int | None) -> str:
+    # The rarest label is the likeliest slip, wherever in the file it first appears.
+    options = sorted(choices.value_counts().index[:2])
+    if not options:
+        raise UserError(f"{table.source} has no choices: every trial is empty. Check the choice column.")
+    listed = " and ".join(f"'{option}'" for option in options)
+    table.refuse(
+        ~choices.isin(options),
+        lambda at: (
+            f"choice is '{choices[at]}', a third option beside {listed}. The model takes two: correct it."
+        ),
+    )
+    label = options[0] if target is None else as_text(target)
+    if label not in options and len(options) == 2:
+        raise UserError(
+            f"The target is '{label}', but the options in {table.source} are {listed}. Give one of them."
+        )
+    return label
