@@ -66,10 +66,13 @@ def load_design(
     )
 
 
-def stored_design(header: Header, rig_from: Mapping[str, Any]) -> Design:
-    """The design that a session began with. Only the equipment may have changed since."""
-    equipment = {section: rig_from[section] for section in ("rig", "lab") if section in rig_from}
-    config = merged(merged(shipped_config(), header.config), equipment)
+def stored_design(header: Header, *later: Mapping[str, Any]) -> Design:
+    """The design that a session began with. Of `later` configs, only the equipment counts."""
+    config = merged(shipped_config(), header.config)
+    for changes in later:
+        config = merged(
+            config, {section: changes[section] for section in ("rig", "lab") if section in changes}
+        )
     return Design(
         validated(Config, config, source="The config"),
         Texts.model_validate(header.texts),

@@ -4,7 +4,7 @@ import contextlib
 import datetime
 import shutil
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -33,10 +33,14 @@ class CannotSave(Interruption):
 
 
 class Journal:
-    """`session` always shows the state that the log implies, records not yet saved included."""
+    """`session` always shows the state that the log implies, records not yet saved included.
+
+    `listener` is told of each new event.
+    """
 
     def __init__(self, session: Session) -> None:
         self.session = session
+        self.listener: Callable[[log.Event], None] = lambda event: None
         path = session.folder / log.LOG_NAME
         is_torn = path.read_bytes()[-1:] not in (b"", b"\n")
         self._log = AppendOnlyFile(path)
@@ -52,6 +56,7 @@ class Journal:
         event = event.model_copy(update={"at": timestamp()})
         self.session.events.append(event)
         self._log.write(event.model_dump_json().encode() + b"\n")
+        self.listener(event)
 
     def record(self, event: log.Event) -> None:
         self.add(event)

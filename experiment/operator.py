@@ -16,10 +16,21 @@ _CHOICES = {
     "reconnect": ("r", "Reconnect to the tracker"),
     "recalibrate": ("c", "Recalibrate"),
     "go_on": ("g", "Go on with the last good offset; flag this trial"),
-    "choices_only": ("t", "Give up tracking: go on with choices only"),
+    "ask_to_stop_tracking": ("t", "Go on with choices only..."),
+    "choices_only": ("y", "Yes, give up tracking"),
+    "back": ("n", "No, go back"),
     "ask_to_end": ("e", "End the session..."),
     "end": ("y", "End for good, with the debrief and the bonus"),
     "quit": ("q", "Quit for now; it can be resumed"),
+}
+# What cannot be undone takes two keys.
+_SECOND_QUESTIONS = {
+    "ask_to_end": ("End the session?", "Every finished trial is saved.", ("back", "end", "quit")),
+    "ask_to_stop_tracking": (
+        "Give up tracking?",
+        "The rest of this session will have choices, but no gaze or pupil data.",
+        ("back", "choices_only"),
+    ),
 }
 
 
@@ -44,7 +55,7 @@ class Operator:
     look: Look
 
     def drift_failed(self, reason: str) -> str:
-        choices = ("recalibrate", "try_again", "go_on", "choices_only", "ask_to_end")
+        choices = ("recalibrate", "try_again", "go_on", "ask_to_stop_tracking", "ask_to_end")
         return self._ask("drift_failed", "The drift check failed", f"Last time, {reason}.", choices)
 
     def paused(self) -> str:
@@ -52,13 +63,16 @@ class Operator:
         return self._ask("paused", "Paused", text, ("carry_on", "recalibrate", "end", "quit"))
 
     def tracker_stopped(self, reason: str) -> str:
-        choices = ("try_again", "recalibrate", "choices_only", "ask_to_end")
+        choices = ("try_again", "recalibrate", "ask_to_stop_tracking", "ask_to_end")
         return self._ask("tracker_stopped", "The tracker stopped recording", reason, choices)
 
     def link_lost(self, reason: str) -> str:
         text = f"{reason} Every finished trial is saved."
         return self._ask(
-            "link_lost", "The link to the tracker is lost", text, ("reconnect", "choices_only", "ask_to_end")
+            "link_lost",
+            "The link to the tracker is lost",
+            text,
+            ("reconnect", "ask_to_stop_tracking", "ask_to_end"),
         )
 
     def wait_for_disk(self, failure: CannotSave) -> None:
@@ -69,16 +83,19 @@ class Operator:
             if self._show("cannot_save", "The data cannot be saved", text, ("try_again", "quit")) == "quit":
                 raise failure
             try:
-                return self.journal.record(OperatorChose(cause="cannot_save", choice="try_again"))
+                return self.journal.record(
+                    OperatorChose(cause="cannot_save", details=text, choice="try_again")
+                )
             except CannotSave as again:
                 failure = again
 
     def _ask(self, cause: str, title: str, text: str, choices: tuple[str, ...]) -> str:
-        while (choice := self._show(cause, title, text, choices)) == "ask_to_end":
-            question = ("end_session", "End the session?", "Every finished trial is saved.")
-            if (choice := self._show(*question, ("carry_on", "end", "quit"))) != "carry_on":
-                break
-        self.journal.record(OperatorChose(cause=f"{cause}: {text}", choice=choice))
+        choice = "back"
+        while choice == "back":
+            choice = self._show(cause, title, text, choices)
+            if choice in _SECOND_QUESTIONS:
+                choice = self._show(choice, *_SECOND_QUESTIONS[choice])
+        self.journal.record(OperatorChose(cause=cause, details=text, choice=choice))
         if choice == "quit":
             raise Quit
         if choice == "end":
@@ -92,6 +109,6 @@ class Operator:
         by_key = {_CHOICES[choice][0]: choice for choice in choices}
         screen = pages.menu(self.look, name, title, text, dict(_CHOICES[choice] for choice in choices))
         # Escape backs out of the question, or else asks it; it never ends a session by itself.
-        for choice in {"carry_on", "ask_to_end"}.intersection(choices):
+        for choice in {"carry_on", "back", "ask_to_end"}.intersection(choices):
             by_key[ESCAPE] = choice
         return by_key[self.stage.menu(screen, by_key)]

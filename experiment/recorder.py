@@ -1,11 +1,10 @@
 """Keeps a trial's samples and messages, saves them, and has the trial scored."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from analysis.columns import Row
 from analysis.messages import Window, read_attempts, variable_message
 from analysis.recording import Message, Samples
 from analysis.scoring.measure import Measure
@@ -23,11 +22,10 @@ _RESULT_OK, _RESULT_CUT_OFF = 0, -1
 class Recorder:
     """Every message goes both to the tracker and to the log, so either can be scored alone."""
 
-    def __init__(self, rig: Rig, journal: Journal, config: Config, announce: Callable[[Row], None]) -> None:
+    def __init__(self, rig: Rig, journal: Journal, config: Config) -> None:
         self._rig = rig
         self._journal = journal
         self._config = config
-        self._announce = announce
         self._number = PRACTICE
         self._messages: list[Message] = []
         self._pieces: list[Samples] = []
@@ -43,6 +41,12 @@ class Recorder:
         time_ms = self.time_ms(self._rig.clock.now() if at is None else at)
         self._messages.append(Message(time_ms, text))
         self._rig.gaze.send(text, None if at is None else time_ms)
+
+    def open_file(self, *first_messages: str) -> None:
+        self._messages.clear()  # Any that are left belong to a part in which no trial began.
+        self._rig.gaze.open_file()
+        for text in first_messages:
+            self.message(text)
 
     def variables(self, values: Mapping[str, object]) -> None:
         for name, value in values.items():
@@ -149,7 +153,6 @@ class Recorder:
         self._journal.add(
             log.Scored(row=scored.row, gaze_trace=_thinned(scored.gaze), pupil_trace=_thinned(scored.pupil))
         )
-        self._announce(scored.row)
 
 
 def _thinned(measure: Measure) -> list[tuple[float, float]]:

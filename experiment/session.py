@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Callable, Iterator
 
-from analysis.columns import Row
 from analysis.schedule import ScheduledTrial
 from analysis.session import events as log
 from experiment.design import Design
@@ -32,16 +31,15 @@ class SessionRunner:
         design: Design,
         *,
         skip_intro: bool = False,
-        announce: Callable[[Row], None] = lambda row: None,
         reconnect: Callable[[], GazeSource] | None = None,
     ) -> None:
-        """`announce` is given each trial's scores. `reconnect` opens a lost link afresh."""
+        """`reconnect` opens a lost link afresh."""
         config = design.config
         self._rig, self._journal, self._design, self._reconnect = rig, journal, design, reconnect
         self._session, self._protocol = journal.session, config.protocol
         self._trials_only = skip_intro or self._session.header.skip_intro
         self._look = Look(self._protocol.layout.background_grey, self._badge())
-        self._recorder = Recorder(rig, journal, config, announce)
+        self._recorder = Recorder(rig, journal, config)
         self._stage = Stage(rig, self._recorder, dot_margin_ms=config.rig.screen.dot_margin_ms)
         self._operator = Operator(self._stage, journal, self._look)
         self._dialogue = Dialogue(self._stage, journal, self._look, design.texts)
@@ -138,9 +136,10 @@ class SessionRunner:
         header, layout = self._session.header, self._rig.display.layout
         part = len(self._session.all(log.PartStarted)) + 1
         self._journal.start_part(part_started(part, self._rig, self._design.config))
-        self._rig.gaze.open_file()
-        self._recorder.message(f"DISPLAY_COORDS 0 0 {layout.width_px - 1} {layout.height_px - 1}")
-        self._recorder.message(f"SESSION {header.session_id} {header.kind} {part} {len(header.schedule)}")
+        self._recorder.open_file(
+            f"DISPLAY_COORDS 0 0 {layout.width_px - 1} {layout.height_px - 1}",
+            f"SESSION {header.session_id} {header.kind} {part} {len(header.schedule)}",
+        )
         self._has_part, self._is_calibrated = True, False
 
     def _practise(self, rate_pct: float) -> None:

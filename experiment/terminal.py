@@ -1,15 +1,24 @@
 """What the operator reads."""
 
+import contextlib
 import sys
 from collections.abc import Iterable
+from typing import TextIO
 
 
 def say(text: str) -> None:
-    print(_printable(text), flush=True)
+    _write(text, sys.stdout)
 
 
 def warn(text: str) -> None:
-    print(_printable(text), file=sys.stderr, flush=True)
+    _write(text, sys.stderr)
+
+
+def ask(question: str, default: str = "", *, unattended: str | None = None) -> str:
+    """Enter takes the default. With nobody at the terminal, nothing is asked."""
+    if not sys.stdin.isatty():
+        return default if unattended is None else unattended
+    return input(f"{question} [{default}]: " if default else f"{question}: ").strip() or default
 
 
 def report(notices: Iterable[str], problems: Iterable[str] = ()) -> None:
@@ -22,6 +31,10 @@ def report(notices: Iterable[str], problems: Iterable[str] = ()) -> None:
         raise SystemExit(1)
 
 
-def _printable(text: str) -> str:
-    """Text from files must not steer the terminal."""
-    return "".join(character if character.isprintable() or character == "\n" else " " for character in text)
+def _write(text: str, stream: TextIO) -> None:
+    """Text from files must not steer the terminal, and a closed terminal must not stop the saving."""
+    printable = "".join(
+        character if character.isprintable() or character == "\n" else " " for character in text
+    )
+    with contextlib.suppress(OSError):
+        print(printable, file=stream, flush=True)

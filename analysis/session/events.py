@@ -96,6 +96,7 @@ class ClockChecked(BaseEvent):
 class OperatorChose(BaseEvent):
     event: Literal["operator_chose"] = "operator_chose"
     cause: str
+    details: str
     choice: str
 
 

@@ -14,6 +14,10 @@ Config = Annotated[
 IncludePilots = Annotated[
     bool, typer.Option("--include-pilots", help="Keep pilot, test and simulated sessions beside lab ones.")
 ]
+STUDY_HELP = "The study folder. [default: this folder if it is a study, else trustgaze-study]"
+StudyOrSession = Annotated[
+    Path | None, typer.Argument(help="A study folder or a session folder. [default: this study]")
+]
 
 
 def default_out(path: Path, name: str) -> Path:

@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import statistics
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,8 +14,7 @@ from psychopy.hardware import keyboard
 
 from analysis.errors import UserError
 from experiment.config import Config
-from experiment.rig.clock import RealClock
-from experiment.rig.protocols import KeyPress
+from experiment.rig.protocols import Clock, KeyPress
 from experiment.rig.refresh import next_refresh
 from experiment.rig.signals import raise_if_interrupted
 from stimuli.layout import DESIGN_HEIGHT_PX, DESIGN_WIDTH_PX, Layout, Point
@@ -23,11 +23,12 @@ from stimuli.renderer import Renderer
 
 logging.console.setLevel(logging.ERROR)  # Lower levels echo key presses, and so the username.
 
+_POINTER_ROW_OFFSET = int(sys.platform == "linux")  # There pyglet counts rows from one lower.
 _WINDOW_SHARE = 0.85  # Of the screen, leaving room for the title bar and the dock.
 
 
 class LiveKeyboard:
-    def __init__(self, clock: RealClock) -> None:
+    def __init__(self, clock: Clock) -> None:
         try:
             self._keyboard = keyboard.Keyboard(backend="ptb")
         except OSError:
@@ -59,7 +60,7 @@ class LiveKeyboard:
 class LiveDisplay(Renderer):
     """The renderer, with flips timed. Where they do not wait for a refresh, it paces them itself."""
 
-    def __init__(self, config: Config, clock: RealClock, *, windowed: bool) -> None:
+    def __init__(self, config: Config, clock: Clock, *, windowed: bool) -> None:
         look, screen = config.protocol.layout, config.rig.screen
         monitors = pyglet.canvas.get_display().get_screens()
         if screen.number >= len(monitors):
@@ -79,6 +80,7 @@ class LiveDisplay(Renderer):
         self._clock = clock
         self._grey = look.background_grey
         self._mouse = event.Mouse(visible=False, win=self.window)
+        self.window.flip()  # Only after a flip does the pointer go where it is put.
         self._mouse.setPos((0, 0))  # It reads as a corner until it first moves.
         self._last_flip = clock.now()
         self.vsync = not self.draws_in_software
@@ -113,7 +115,8 @@ class LiveDisplay(Renderer):
     def pointer(self) -> Point | None:
         """Where the mouse is, in the tracker's pixels; None while its right button is down."""
         is_blinking = self._mouse.getPressed()[2]  # This also takes in the window's pending events.
-        return None if is_blinking else self.layout.from_window(*self._mouse.getPos())
+        x, y = self.layout.from_window(*self._mouse.getPos())
+        return None if is_blinking else (x, y - _POINTER_ROW_OFFSET)
 
     def show_pointer(self) -> None:
         self.window.mouseVisible = True

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from analysis.errors import UserError
 from experiment.config import Config
-from experiment.rig.clock import RealClock
+from experiment.rig.protocols import Clock
 
 if TYPE_CHECKING:
     from experiment.rig.live import LiveDisplay, LiveKeyboard
@@ -33,7 +33,7 @@ def require_display() -> None:
 
 @contextlib.contextmanager
 def open_window(
-    config: Config, clock: RealClock, *, windowed: bool = False
+    config: Config, clock: Clock, *, windowed: bool = False
 ) -> Iterator[tuple["LiveDisplay", "LiveKeyboard"]]:
     require_display()
     from experiment.rig.live import LiveDisplay, LiveKeyboard

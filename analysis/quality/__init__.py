@@ -1,0 +1,1 @@
+"""How well a session is going: advice, and the page that shows it."""

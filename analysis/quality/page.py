@@ -1,0 +1,132 @@
+"""A session's quality page: live in the monitor, and saved with the session."""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+
+import jinja2
+
+from analysis.columns import Row
+from analysis.quality import chart
+from analysis.quality.advice import advice
+from analysis.quality.chart import Chart, Line
+from analysis.session import events as log
+from analysis.session.folder import Session
+
+PARTNER_COLOURS = ("#0072b2", "#b8a000", "#d55e00")
+_INK, _SECOND = "#22303c", "#a8489a"
+_TRACES_SHOWN = 6
+
+
+def quality_page(session: Session, *, live: bool = False) -> str:
+    scored = session.all(log.Scored)
+    rows = [event.row for event in scored]
+    finish = "Finished" if session.finished else "Ended early"
+    return _template().render(
+        live=live,
+        header=session.header,
+        state=finish if session.closed else "Not finished yet",
+        played=len(rows),
+        advice=advice(session),
+        tiles={
+            "Gaze excluded": sum(bool(row["gaze_exclusion"]) for row in rows),
+            "Pupil excluded": sum(bool(row["pupil_exclusion"]) for row in rows),
+            "Missed choices": sum(row["missed"] or 0 for row in rows),
+            "Drift failures": sum(row["drift_failed"] or 0 for row in rows),
+            "Dropped frames": sum(row["dropped_frames"] or 0 for row in rows),
+            "Lost samples": sum(row["lost_samples"] or 0 for row in rows),
+        },
+        charts=_charts(session, scored),
+        rows=rows[::-1],
+        history=[(event.at[11:16], text) for event in reversed(session.events) if (text := _remark(event))],
+    )
+
+
+def waiting_page(message: str) -> str:
+    return _template().render(live=True, message=message)
+
+
+def _charts(session: Session, scored: Sequence[log.Scored]) -> list[Chart]:
+    rows, protocol = [event.row for event in scored], session.header.config["protocol"]
+    trials = (0, max(len(session.header.schedule), 5))
+
+    def traces(points_of: Callable[[log.Scored], chart.Points]) -> list[Line]:
+        return [
+            Line([(ms / 1000, value) for ms, value in points_of(event)], _INK, faint=event is not scored[-1])
+            for event in scored[-_TRACES_SHOWN:]
+        ]
+
+    def by_trial(column: str, among: Sequence[Row] = rows, scale: float = 1) -> chart.Points:
+        return [(row["trial"], scale * row[column]) for row in among if row[column] is not None]
+
+    def by_partner(column: str) -> list[Line]:
+        return [
+            Line(by_trial(column, [row for row in rows if row["partner"] == partner]), colour, partner)
+            for partner, colour in zip(protocol["game"]["partners"], PARTNER_COLOURS, strict=True)
+        ]
+
+    offsets = [
+        (row["trial"], math.hypot(row["drift_dx_px"], row["drift_dy_px"]))
+        for row in rows
+        if row["drift_attempts"]
+    ]
+    drift = [Line(offsets, _INK, "offset"), Line(by_trial("drift_error_px"), _SECOND, "error after")]
+    dropout = [
+        Line(by_trial(f"{name}_dropout", scale=100), ink, name)
+        for name, ink in (("gaze", _INK), ("pupil", _SECOND))
+    ]
+    return [
+        Chart(
+            "Gaze along the bar, last trials",
+            "s from the bar's onset",
+            traces(lambda e: e.gaze_trace),
+            (0, 2),
+            (0, 1),
+            0.5,
+        ),
+        Chart(
+            "Pupil area change (%), last trials",
+            "s from the feedback",
+            traces(lambda e: e.pupil_trace),
+            (-1, 3),
+            (-5, 5),
+            0,
+        ),
+        Chart("Policy uncertainty H (bits)", "trial", by_partner("h_gaze"), trials, (0, 1)),
+        Chart("Epistemic uncertainty EU", "trial", by_partner("eu_gaze"), trials, (0, 0.2)),
+        Chart("Drift (px)", "trial", drift, trials, (0, 40), protocol["drift"]["max_error_px"]),
+        Chart(
+            "Dropout (%)",
+            "trial",
+            dropout,
+            trials,
+            (0, 100),
+            100 * session.header.config["scoring"]["samples"]["max_dropout"],
+        ),
+    ]
+
+
+def _remark(event: log.Event) -> str:
+    match event:
+        case log.PartStarted():
+            return f"Part {event.part} began, with gaze source {event.gaze_source}."
+        case log.Calibrated():
+            return f"Calibration: {event.result}. {event.message}"
+        case log.OperatorChose():
+            return f"Operator's menu ({event.cause}): {event.choice}. {event.details}"
+        case log.Noted():
+            return f"Note: {event.text}"
+        case log.Marked():
+            return f"Marked {event.status}: {event.reason}"
+        case log.Trouble():
+            return event.text.strip().splitlines()[-1]
+        case log.EdfFetched():
+            return f"{event.file} was fetched and checked."
+    return ""
+
+
+@functools.cache
+def _template() -> jinja2.Template:
+    loader = jinja2.PackageLoader("analysis.quality", ".")
+    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    return environment.get_template("page.html", globals={"box": chart})

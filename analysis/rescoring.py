@@ -1,0 +1,97 @@
+"""Session folders, rescored from their raw samples or from their EDFs."""
+
+import functools
+from collections import Counter
+from pathlib import Path
+
+from analysis.documents import Document, differences
+from analysis.errors import UserError, some
+from analysis.eyelink.comparison import compare
+from analysis.eyelink.session_edfs import edf_parts, link_parts
+from analysis.participants import participant_row, session_facts
+from analysis.person import Cohort, Person, Withdrawn, few_at_a_time, kept_apart
+from analysis.progress import in_parallel
+from analysis.scoring.trial import score_recordings
+from analysis.session.folder import open_session, require_sessions
+from analysis.session.header import Header, read_header
+from analysis.settings import Scoring, read_changes, resolve_game, resolve_scoring
+
+
+def rescore_sessions(path: Path, *, config: Path | None, include_pilots: bool, from_edf: bool) -> Cohort:
+    notices: list[str] = []
+    problems: list[str] = []
+    changes = read_changes(config)
+    headers = _chosen_sessions(path, include_pilots, notices, problems)
+    scoring = _shared_scoring(list(headers.values()), changes, config, notices)
+    score = functools.partial(_score_session, scoring=scoring, from_edf=from_edf)
+    if from_edf:
+        results = few_at_a_time(score, list(headers), label="Scoring")
+    else:
+        results = in_parallel(score, list(headers), label="Scoring", worthwhile_from=24)
+    return Cohort.of(results, scoring=scoring, notices=notices, problems=problems)
+
+
+def _chosen_sessions(
+    path: Path, include_pilots: bool, notices: list[str], problems: list[str]
+) -> dict[Path, Header]:
+    headers = {}
+    for folder in require_sessions(path):
+        try:
+            headers[folder] = read_header(folder)
+        except UserError as error:
+            problems.append(str(error))
+    kinds = {folder: (header.participant, header.kind) for folder, header in headers.items()}
+    headers = {folder: headers[folder] for folder in kept_apart(kinds, include_pilots, notices)}
+    for participant, count in Counter(header.participant for header in headers.values()).items():
+        if count > 1:
+            twins = [folder.name for folder, header in headers.items() if header.participant == participant]
+            raise UserError(
+                f"{some(twins)} in {path} are all participant {participant}. Move all but one away."
+            )
+    return headers
+
+
+def _shared_scoring(
+    headers: list[Header], changes: Document, config: Path | None, notices: list[str]
+) -> Scoring:
+    source = config or "The stored config"
+    used = {resolve_scoring(header.config, changes, source=source): header.participant for header in headers}
+    scoring, *others = used or [resolve_scoring(changes, source=source)]
+    if others:
+        raise UserError(
+            f"{used[scoring]} and {used[others[0]]} were scored with different settings "
+            f"({some(differences(scoring.model_dump(), others[0].model_dump()))}). "
+            "Set those keys under 'scoring' in the study's config.yaml, or in a --config file."
+        )
+    if headers and (
+        changed := differences(resolve_scoring(headers[0].config).model_dump(), scoring.model_dump())
+    ):
+        notices.append(f"Rescored with the settings of {config}: {some(changed)}.")
+    return scoring
+
+
+def _score_session(folder: Path, *, scoring: Scoring, from_edf: bool) -> Person | Withdrawn | UserError:
+    problems: list[str] = []
+    comparison = None
+    try:
+        session = open_session(folder)
+        if session.status == "withdrawn":
+            return Withdrawn()
+        game = resolve_game(session.header.config)
+        link = list(session.recordings())
+        trials, notices = score_recordings(link, game=game, settings=scoring)
+        read_parts = functools.partial(link_parts, folder)
+        if from_edf:
+            trials, comparison = compare(session, link, trials, game=game, settings=scoring)
+            # The EDF may hold the end of a trial that a crash took from the log.
+            whole = tuple(
+                f"trial {trial.row['trial']} was cut" for trial in trials if not trial.row["interrupted"]
+            )
+            notices = [notice for notice in notices if not notice.startswith(whole)] + comparison.notices
+            problems = comparison.problems
+            read_parts = functools.partial(edf_parts, folder, scoring.samples.eye, comparison.parts_from_edf)
+    except UserError as error:
+        return UserError(f"{folder.name} is left out. {error}")
+    rows = [trial.row for trial in trials]
+    row = participant_row(session_facts(session), rows, game=game, settings=scoring.participants)
+    return Person(row, trials, notices, folder, session.header.config, read_parts, problems, comparison)

@@ -1,0 +1,168 @@
+"""Commands that set a study up and look after it."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from analysis.errors import UserError
+from experiment.commands import options
+from experiment.terminal import report, say
+
+app = typer.Typer()
+
+Session = Annotated[str, typer.Argument(help="A session folder, or a participant ID in this study.")]
+
+
+@app.command()
+def init(
+    study: Annotated[Path, typer.Argument(help="The folder to make.")] = Path("trustgaze-study"),
+    width_px: int | None = None,
+    height_px: int | None = None,
+    width_cm: float | None = None,
+    height_cm: float | None = None,
+    distance_cm: float | None = None,
+    refresh_hz: float | None = None,
+    tracker_address: str | None = None,
+    backup_folder: Path | None = None,
+) -> None:
+    """Make a study folder. It asks for what is not given."""
+    from experiment.lab.identity import quoted
+    from experiment.lab.new_study import create_study
+
+    screen = {"width_px": width_px, "height_px": height_px, "width_cm": width_cm, "height_cm": height_cm}
+    others = {"distance_cm": distance_cm, "refresh_hz": refresh_hz, "backup_folder": backup_folder}
+    create_study(study, screen | others | {"address": tracker_address})
+    say(f"Made {study}, with config.yaml, texts.yaml and questionnaires to edit.")
+    say(f"Next: cd {quoted(study)}, then `trustgaze check` in the lab, or `trustgaze pilot` anywhere.")
+
+
+@app.command()
+def monitor(
+    path: options.StudyOrSession = None,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="[default: the config's]")] = None,
+    config: options.Config = None,
+) -> None:
+    """Serve a live page of the latest session, on this computer only."""
+    from experiment.config import load_config
+    from experiment.design import config_of, find_study
+    from experiment.lab.monitor import serve
+
+    path = find_study(path)
+    serve(path, load_config(config_of(path, config)).lab.monitor_port if port is None else port)
+
+
+@app.command()
+def status(path: options.StudyOrSession = None, config: options.Config = None) -> None:
+    """Show the study in one table."""
+    from experiment.design import find_study
+    from experiment.lab.status import HEADINGS, status_rows
+
+    rows, problems = status_rows(find_study(path), config)
+    widths = [max(map(len, column)) for column in zip(HEADINGS, *rows, strict=True)]
+    for row in (HEADINGS, *rows):
+        say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    report([], problems)
+
+
+@app.command()
+def backup(
+    path: options.StudyOrSession = None,
+    to: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="[default: the config's backup_folder]")
+    ] = None,
+    config: options.Config = None,
+) -> None:
+    """Copy the study to a second place, and verify the copy."""
+    from experiment.config import load_config
+    from experiment.design import config_of, find_study
+    from experiment.lab.backup import back_up
+
+    path = find_study(path)
+    if not (destination := to or load_config(config_of(path, config)).lab.backup_folder):
+        raise UserError(
+            "No backup folder is set. Give --to DIR, or set lab.backup_folder in the study's config.yaml."
+        )
+    done = back_up(path, Path(destination))
+    say(
+        f"{done.sessions} session(s) are in {done.folder}, verified by checksum; {done.copied} file(s) were new."
+    )
+    report(done.notices, done.problems)
+
+
+@app.command()
+def mark(
+    session: Session,
+    status: Annotated[Literal["excluded", "withdrawn", "included"], typer.Argument()],
+    reason: Annotated[str, typer.Option(help="Why. Give no names.")],
+) -> None:
+    """Mark a session excluded or withdrawn, or undo that."""
+    from analysis.session.events import Marked
+    from experiment.journal import open_journal
+
+    with open_journal(_session_folder(session)) as journal:
+        journal.record(Marked(status=status, reason=" ".join(reason.split())))
+        say(f"{journal.session.header.participant} is marked {status}. Export, report and back up again.")
+
+
+@app.command()
+def note(session: Session, text: Annotated[str, typer.Argument(help="Give no names.")]) -> None:
+    """Add a note to a session."""
+    from analysis.session.events import Noted
+    from experiment.journal import open_journal
+    from experiment.lab.closing import write_summaries
+
+    with open_journal(_session_folder(session)) as journal:
+        journal.record(Noted(text=text))
+        say(f"Noted for {journal.session.header.participant}.")
+        report(write_summaries(journal.session))
+
+
+@app.command()
+def import_scores(
+    sheet: Annotated[
+        Path, typer.Argument(help="A .csv or .xlsx with an ID column, and totals or item answers.")
+    ],
+    study: Annotated[Path | None, typer.Argument(help=options.STUDY_HELP)] = None,
+    questionnaire: Annotated[str | None, typer.Option(metavar="NAME", help="Import this one only.")] = None,
+    column: Annotated[
+        str | None, typer.Option(metavar="HEADING", help="Its total's heading, or how its items' begin.")
+    ] = None,
+    id_column: Annotated[str | None, typer.Option(metavar="HEADING")] = None,
+    first_code: Annotated[
+        int | None, typer.Option(metavar="N", help="The sheet's number for a first option.")
+    ] = None,
+    skip_unmatched: Annotated[
+        bool, typer.Option("--skip-unmatched", help="Pass over IDs with no session.")
+    ] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Supersede results that differ.")] = False,
+) -> None:
+    """Import questionnaire scores, such as the trait STAI's."""
+    from experiment.design import find_study
+    from experiment.lab import score_import
+    from experiment.lab.score_sheet import read_score_sheet
+
+    if column and not questionnaire:
+        raise UserError("--column needs --questionnaire, to say which questionnaire the column holds.")
+    study, only = find_study(study), questionnaire and questionnaire.lower()
+    scores = read_score_sheet(
+        sheet, study, only=only, id_column=id_column, column=column, first_code=first_code
+    )
+    count, notices = score_import.import_scores(scores, study, skip_unmatched=skip_unmatched, replace=replace)
+    names = sorted({result.questionnaire for row in scores.results for result in row})
+    say(f"Imported {count} new result(s) of {', '.join(names) or 'no questionnaire'}.")
+    report(notices)
+
+
+def _session_folder(session: str) -> Path:
+    from analysis.session.header import HEADER_NAME
+    from experiment.design import find_study
+    from experiment.lab.identity import folder_for
+
+    study = find_study(None)
+    for folder in (Path(session), folder_for(study, session)):
+        if (folder / HEADER_NAME).is_file():
+            return folder
+    raise UserError(
+        f"{session} is neither a session folder nor an ID in {study.resolve()}. See `trustgaze status`."
+    )

@@ -1,0 +1,142 @@
+"""Commands that use the window or the tracker."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from analysis.errors import UserError
+from experiment.commands import options
+from experiment.terminal import report, say
+
+app = typer.Typer()
+
+Participant = Annotated[str | None, typer.Option(metavar="ID", help="[default: the next free ID]")]
+Trials = Annotated[int | None, typer.Option(metavar="N", min=1, help="Play only the first N trials.")]
+SkipIntro = Annotated[bool, typer.Option("--skip-intro", help="Leave out everything but the trials.")]
+Windowed = Annotated[bool, typer.Option("--windowed", help="Pilot in a window, not on the whole screen.")]
+Address = Annotated[str | None, typer.Option(metavar="HOST", help="The Host PC. [default: the config's]")]
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help=options.STUDY_HELP)]
+
+
+@app.command()
+def pilot(
+    participant: Participant = None,
+    trials: Trials = None,
+    skip_intro: SkipIntro = False,
+    windowed: Windowed = False,
+    seed: Annotated[int | None, typer.Option(metavar="S", min=0, help="[default: a random one]")] = None,
+    out: Out = None,
+    config: options.Config = None,
+) -> None:
+    """Play the task with the mouse as gaze."""
+    from experiment.design import find_study, load_design
+    from experiment.launch import start
+
+    study = find_study(out)
+    design = load_design(study, config)
+    start(
+        study,
+        design,
+        "pilot",
+        participant=participant,
+        trials=trials,
+        seed=seed,
+        skip_intro=skip_intro,
+        windowed=windowed,
+    )
+
+
+@app.command()
+def run(
+    participant: Participant = None,
+    tracker_address: Address = None,
+    test: Annotated[bool, typer.Option("--test", help="Try the rig; the rows are kept apart.")] = False,
+    trials: Trials = None,
+    skip_intro: SkipIntro = False,
+    out: Out = None,
+    config: options.Config = None,
+) -> None:
+    """Run a participant on the EyeLink."""
+    from experiment.design import find_study, load_design
+    from experiment.launch import start
+
+    if (trials or skip_intro) and not test:
+        raise UserError("--trials and --skip-intro need --test, since a participant gets the whole session.")
+    study = find_study(out)
+    design = load_design(study, config, tracker_address=tracker_address)
+    start(
+        study,
+        design,
+        "test" if test else "lab",
+        participant=participant,
+        trials=trials,
+        skip_intro=skip_intro,
+    )
+
+
+@app.command()
+def resume(
+    path: options.StudyOrSession = None,
+    skip_intro: SkipIntro = False,
+    windowed: Windowed = False,
+    choices_only: Annotated[bool, typer.Option("--choices-only", help="Go on without the tracker.")] = False,
+    tracker_address: Address = None,
+    config: options.Config = None,
+) -> None:
+    """Go on with a session after a crash or a power cut."""
+    from experiment import launch
+    from experiment.design import find_study
+
+    launch.resume(
+        find_study(path),
+        config=config,
+        tracker_address=tracker_address,
+        skip_intro=skip_intro,
+        windowed=windowed,
+        choices_only=choices_only,
+    )
+
+
+@app.command()
+def check(tracker_address: Address = None, out: Out = None, config: options.Config = None) -> None:
+    """Check the screen, keyboard, disk and tracker."""
+    from experiment.design import find_study, load_design
+    from experiment.lab.rig_check import check_rig
+
+    study, failed = find_study(out), 0
+    for line in check_rig(study, load_design(study, config, tracker_address=tracker_address).config):
+        say(str(line))
+        failed += not line.passed
+    report([], [f"{failed} check(s) failed. Each has its remedy above."] if failed else [])
+
+
+@app.command()
+def fetch_edf(
+    path: options.StudyOrSession = None, tracker_address: Address = None, config: options.Config = None
+) -> None:
+    """Fetch any EDF that is still only on the Host PC."""
+    import contextlib
+
+    from analysis.session.folder import open_session, require_sessions
+    from experiment.design import find_study
+    from experiment.journal import open_journal
+    from experiment.launch import design_to_resume
+    from experiment.rig.clock import RealClock
+    from experiment.rig.eyelink.station import Station
+
+    problems = []
+    for folder in require_sessions(find_study(path)):
+        try:
+            session = open_session(folder)
+            if None in session.edfs.values() and session.status != "withdrawn":
+                rig = design_to_resume(session, config, tracker_address).config.rig
+                with (
+                    open_journal(folder) as journal,
+                    contextlib.closing(Station(rig, RealClock())) as station,
+                ):
+                    problems += station.fetch_missing(journal)
+        except UserError as error:
+            problems.append(str(error))
+    report([], problems)
+    say("Every EDF is here.")

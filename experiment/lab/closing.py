@@ -1,0 +1,81 @@
+"""Runs a session to whatever end, and then makes everything safe."""
+
+import contextlib
+import traceback
+
+from analysis.columns import SCORED_COLUMNS
+from analysis.errors import UserError
+from analysis.session import events as log
+from analysis.session.folder import Session
+from experiment.journal import CannotSave, Journal
+from experiment.lab.identity import quoted
+from experiment.operator import Quit
+from experiment.rig.eyelink.station import Station
+from experiment.session import SessionRunner
+from experiment.terminal import say
+
+SCORES_NAME = "scores.csv"
+QUALITY_NAME = "quality.html"
+
+
+def run_to_an_end(runner: SessionRunner, journal: Journal) -> list[str]:
+    """Whatever goes wrong becomes a message, so that the EDF is still fetched."""
+    try:
+        runner.run()
+    except Quit:
+        return []
+    except KeyboardInterrupt:
+        problem = details = "The session was stopped by Ctrl-C, or its terminal was closed."
+    except CannotSave as error:
+        problem = details = f"The data could not be saved ({error}). Free some space on the disk."
+    except (UserError, OSError) as error:
+        problem = details = f"The session stopped: {error}"
+    except Exception as error:
+        problem = f"The session stopped on a fault ({type(error).__name__}). The end of {log.LOG_NAME} has the details."
+        details = traceback.format_exc()
+    else:
+        return []
+    if runner.username:
+        details = details.replace(runner.username, "<username>")
+    with contextlib.suppress(CannotSave):
+        journal.record(log.Trouble(text=details))
+    return [problem]
+
+
+def close_session(journal: Journal, station: Station | None) -> tuple[list[str], list[str]]:
+    """Fetch the EDFs, write the summaries, and say how things stand. Gives notices and problems."""
+    session = journal.session
+    problems = station.fetch_missing(journal) if station else []
+    notices = write_summaries(session)
+    say(f"{session.trials_played} of {len(session.header.schedule)} trials are saved in {session.folder}")
+    if bonus := session.last(log.BonusDrawn):
+        say(f"Bonus: ${bonus.cents / 100:.2f}" + (f" (trial {bonus.trial})" if bonus.trial else ""))
+    if not session.closed:
+        say(f"The session is not over. To go on: trustgaze resume {quoted(session.folder)}")
+    elif session.header.kind == "lab" and all(done.step != "debrief" for done in session.all(log.StepDone)):
+        notices.append(
+            "The debrief was not shown. Tell the participant yourself that the partners were programs."
+        )
+    return notices, problems
+
+
+def write_summaries(session: Session) -> list[str]:
+    """Both are copies of what the log holds, so failing to write one loses nothing."""
+    from analysis.quality.page import quality_page
+    from analysis.tables import table, write_csv
+
+    scores = table([scored.row for scored in session.all(log.Scored)], SCORED_COLUMNS)
+    writers = {
+        SCORES_NAME: lambda path: write_csv(scores, path),
+        QUALITY_NAME: lambda path: path.write_text(quality_page(session), encoding="utf-8"),
+    }
+    notices = []
+    for name, write in writers.items():
+        try:
+            write(session.folder / name)
+        except OSError as error:
+            notices.append(
+                f"{name} could not be written ({error.strerror}); close it if it is open in Excel. "
+                "Nothing is lost: `trustgaze export` gives the same scores."
+            )
+    return notices

@@ -1,0 +1,55 @@
+"""The lines that the operator's terminal shows while a session runs."""
+
+from analysis.columns import Row
+from analysis.session import events as log
+from experiment.rig.eyelink.clock import MAX_DISAGREEMENT_MS
+from experiment.terminal import say, warn
+
+
+def comment_on(event: log.Event) -> None:
+    match event:
+        case log.Scored(row=row):
+            say(score_line(row))
+        case log.PartStarted(screen=screen):
+            say(
+                f"Part {event.part}, gaze source {event.gaze_source}. The screen is {screen.width_px} x "
+                f"{screen.height_px} px at {screen.refresh_hz:g} Hz, {screen.px_per_degree:g} px to the degree; "
+                f"the bar is {screen.bar_width_deg:g} x {screen.bar_height_deg:g} degrees."
+            )
+            if screen.scale < 1:
+                warn(f"Note: the window is small, so everything is scaled to {screen.scale:.0%} of its size.")
+            if not screen.vsync:
+                warn("Note: flips here do not wait for a monitor, so frames are paced by the clock.")
+        case log.Calibrated():
+            say(f"Calibration: {event.result}. {event.message}")
+        case log.OperatorChose():
+            say(f"Operator's menu ({event.cause}): {event.choice}. {event.details}")
+        case log.ClockChecked() if event.disagreement_ms > MAX_DISAGREEMENT_MS:
+            warn(
+                f"Note: the tracker's clock jumped by {event.disagreement_ms:.1f} ms in trial {event.trial}."
+            )
+        case log.EdfFetched():
+            say(f"{event.file} is fetched and checked ({event.size:,} bytes).")
+
+
+def score_line(row: Row) -> str:
+    def cell(name: str, form: str) -> str:
+        return "-" if row[name] is None else form.format(row[name])
+
+    faults = [
+        f"{signal}: {row[f'{signal}_exclusion']}"
+        for signal in ("gaze", "pupil")
+        if row[f"{signal}_exclusion"]
+    ]
+    return "  ".join(
+        [
+            f"Trial {row['trial']:>2}",
+            f"H {cell('h_gaze', '{:.2f}'):>4}",
+            f"EU {cell('eu_gaze', '{:.3f}'):>5}",
+            f"predicted {cell('predicted_return', '${:.2f}'):>6}",
+            f"pupil {cell('pupil_area_change_pct', '{:+.1f}%'):>6}",
+            f"dropout {cell('gaze_dropout', '{:.0%}')}/{cell('pupil_dropout', '{:.0%}')}",
+            f"drift {cell('drift_dx_px', '{:+.0f}')},{cell('drift_dy_px', '{:+.0f}')} px",
+            *(f"[{fault}]" for fault in faults),
+        ]
+    )

@@ -1,0 +1,207 @@
+"""Reads questionnaire scores or answers from a spreadsheet. Only the ID and the answers are kept."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from analysis.errors import UserError, some
+from analysis.session.events import QuestionnaireDone
+from analysis.sheets import BLANKS, Sheet, column_key, read_sheet
+from experiment.lab.questionnaire import (
+    ANXIETY_SCALES,
+    Answer,
+    Item,
+    Questionnaire,
+    definition_files,
+    load_questionnaire,
+)
+
+# The first that a sheet has is used: REDCap's record_id often stands beside the lab's own ID.
+ID_COLUMNS = (
+    "participant",
+    "participant_id",
+    "participantid",
+    "subject",
+    "subject_id",
+    "pid",
+    "id",
+    "record_id",
+)
+_OTHER_NAMES = {"gad7": ("gad_7", "gad"), "stai_trait": ("stai_t", "stai", "trait_stai", "stai_y2", "stait")}
+_TOTAL_ENDINGS = ("", "_total", "_score", "_sum", "_total_score")
+_FIRST_CODE_HINT = "Give --first-code 1 if the sheet numbers the options from 1"
+
+
+@dataclass(frozen=True)
+class ScoreSheet:
+    """`results` has, for each row, the result of each questionnaire that the row is not blank for."""
+
+    sheet: Sheet
+    ids: list[str]
+    results: list[list[QuestionnaireDone]]
+
+
+def read_score_sheet(
+    path: Path,
+    study: Path,
+    *,
+    only: str | None = None,
+    id_column: str | None = None,
+    column: str | None = None,
+    first_code: int | None = None,
+) -> ScoreSheet:
+    """`column` is the total's heading, or the start of the items' headings, for the questionnaire `only`."""
+    id_names = (column_key(id_column),) if id_column else ID_COLUMNS
+    sheet = read_sheet(path, required=[id_names])
+    id_name = next(name for name in id_names if name in sheet.header)
+    sheet = _without_survey_headings(sheet, id_name)
+    defined = definition_files([study])
+    names = [only] if only else list(dict.fromkeys([*ANXIETY_SCALES, *defined]))
+    found = []
+    for name in names:
+        is_undefined_scale = name in ANXIETY_SCALES and name not in defined
+        form = None if is_undefined_scale else load_questionnaire(name, [study], for_screen=False)
+        stems = [column_key(column)] if column else [name, *_OTHER_NAMES.get(name, ())]
+        if results := _results(sheet, name, form, stems, first_code):
+            found.append(results)
+    if not found or not sheet.rows:
+        raise UserError(
+            f"{path} has no rows under a column for {some(names)} (it has: {some(sheet.header)}). Name a total "
+            f"like {names[0]}, and items like {names[0]}_1; or give --questionnaire NAME --column HEADING."
+        )
+    by_row = [[result for result in row if result] for row in zip(*found, strict=True)]
+    return ScoreSheet(sheet, sheet.texts(id_name), by_row)
+
+
+def _without_survey_headings(sheet: Sheet, id_name: str) -> Sheet:
+    """Qualtrics puts the questions' wording under the header, and in a CSV a row of import IDs under that."""
+    ids = sheet.texts(id_name)
+    marked = [index for index, text in enumerate(ids[:2]) if "ImportId" in text]
+    extra = marked[0] + 1 if marked else 0
+    if not marked and ids and not any(re.fullmatch(r"[-+$\d.,\s]+", cell) for cell in sheet.rows[0]):
+        is_wording = " " in ids[0] or column_key(ids[0]) in (id_name, *ID_COLUMNS)
+        extra = int(is_wording)
+    return sheet.only([index >= extra for index in range(len(ids))])
+
+
+def _results(
+    sheet: Sheet, name: str, form: Questionnaire | None, stems: Sequence[str], first_code: int | None
+) -> list[QuestionnaireDone | None]:
+    numbered = {
+        match[1].lstrip("0"): heading
+        for stem in reversed(stems)
+        for heading in sheet.header
+        if (match := re.fullmatch(rf"{stem}_?(?:q|item_?)?(\d+)", heading))
+    }
+    if len(numbered) == 1 and next(iter(numbered.values())) in stems:
+        numbered = {}  # A lone gad7 is the total, and not the seventh item of gad.
+    totals = [h for stem in stems for end in _TOTAL_ENDINGS if (h := stem + end) in sheet.header]
+    totals = [heading for heading in totals if heading not in numbered.values()]
+    if form:
+        columns = {
+            item.id: numbered.get(item.id)
+            or next((h for s in stems if (h := f"{s}_{item.id}") in sheet.header), None)
+            for item in form.items
+        }
+        if any(columns.values()):
+            if len(numbered) > len(form.items):
+                raise UserError(
+                    f"{sheet.path} has {len(numbered)} items of {name}, which has {len(form.items)}. "
+                    f"Name the right ones {name}_1, {name}_2 and so on, and the others something else."
+                )
+            return _from_items(sheet, name, form, columns, first_code)
+    if len(totals) > 1:
+        raise UserError(
+            f"{sheet.path} has {some(totals)}. Choose with --questionnaire {name} --column HEADING."
+        )
+    if totals and (form is None or form.total == "sum"):
+        return _from_totals(sheet, name, totals[0], form.total_range if form else ANXIETY_SCALES[name])
+    if numbered and not form:
+        raise UserError(
+            f"{sheet.path} has item answers for {name}, but nothing says which items are reversed. "
+            f"Define them in the study's questionnaires/{name}.yaml, or import the totals."
+        )
+    return []
+
+
+def _from_totals(
+    sheet: Sheet, name: str, heading: str, limits: tuple[float, float]
+) -> list[QuestionnaireDone | None]:
+    totals = sheet.numbers(heading)
+    for index, total in enumerate(totals):
+        if total < limits[0] or total > limits[1]:
+            raise sheet.fault(
+                index, f"{heading} is {total:g}, outside {limits[0]:g} to {limits[1]:g}. Correct it."
+            )
+    return [
+        None
+        if math.isnan(total)
+        else QuestionnaireDone(questionnaire=name, source="import", answers={}, score=total)
+        for total in totals
+    ]
+
+
+def _from_items(
+    sheet: Sheet, name: str, form: Questionnaire, columns: dict[str, str | None], first_code: int | None
+) -> list[QuestionnaireDone | None]:
+    if absent := [f"{name}_{item}" for item, heading in columns.items() if not heading]:
+        raise UserError(f"{sheet.path} has some items of {name}, but not {some(absent)}. Add or rename them.")
+    headings = [str(columns[item.id]) for item in form.items]
+    by_item = [
+        _answers(sheet, heading, form, item, first_code)
+        for item, heading in zip(form.items, headings, strict=True)
+    ]
+    codes = {_number(text) for heading in headings for text in sheet.texts(heading)} - {None}
+    # Survey tools number options from 1, which would add a point to every item unnoticed.
+    if (
+        first_code is None
+        and codes
+        and 0 not in codes
+        and all(0 in form.options_of(item) for item in form.items)
+    ):
+        raise UserError(
+            f"{sheet.path}: no answer to {name} is 0. {_FIRST_CODE_HINT}, or --first-code 0 if not."
+        )
+    rows = (dict(zip(columns, answers, strict=True)) for answers in zip(*by_item, strict=True))
+    return [
+        QuestionnaireDone(questionnaire=name, source="import", answers=answers, score=form.score(answers))
+        if any(answer is not None for answer in answers.values())
+        else None
+        for answers in rows
+    ]
+
+
+def _answers(
+    sheet: Sheet, heading: str, form: Questionnaire, item: Item, first_code: int | None
+) -> list[Answer]:
+    """A cell may hold an option's value, or its label."""
+    options = form.options_of(item)
+    by_label = {column_key(text): value for value, label in options.items() for text in (str(value), label)}
+    by_code = {
+        value if first_code is None else first_code + place: value for place, value in enumerate(options)
+    }
+    answers: list[Answer] = []
+    for index, text in enumerate(sheet.texts(heading)):
+        number = _number(text)
+        answer: Answer = by_label.get(column_key(text)) if number is None else by_code.get(number)
+        if (
+            item.number_from_to
+            and number is not None
+            and item.number_from_to[0] <= number <= item.number_from_to[1]
+        ):
+            answer = number
+        if answer is None and text.lower() not in BLANKS:
+            allowed = some([code if isinstance(code, str) else f"{code:g}" for code in by_code])
+            allowed = allowed or "{:g} to {:g}".format(*form.range_of(item))
+            hint = f" {_FIRST_CODE_HINT}." if first_code is None and 0 in options else ""
+            raise sheet.fault(
+                index, f"{heading} is '{text[:40]}', but should be {allowed}. Correct it.{hint}"
+            )
+        answers.append(answer)
+    return answers
+
+
+def _number(text: str) -> float | None:
+    return float(text.replace(",", ".")) if re.fullmatch(r"[-+]?[0-9]+([.,][0-9]+)?", text) else None

@@ -1,0 +1,1 @@
+"""The EyeLink 1000, through pylink."""

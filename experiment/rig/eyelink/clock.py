@@ -1,0 +1,51 @@
+"""The tracker's clock, as seen from the local one."""
+
+import math
+from typing import Any
+
+from experiment.rig.protocols import Clock
+
+MAX_DISAGREEMENT_MS = 1.0
+_READINGS = 30
+_BETWEEN_READINGS_S = 0.00004  # Together they span one tick of the tracker's clock.
+_LAST_SAFE_FRACTION = 0.6
+
+
+class TrackerClock:
+    """A reading in whole ms, between two local ones, bounds the offset between the clocks.
+
+    The offset is moved only as far as each reading demands, so one on every frame follows any drift.
+    """
+
+    def __init__(self, local: Clock) -> None:
+        self._local = local
+        self._offset_ms = 0.0
+        self.disagreement_ms = 0.0
+        self.round_trip_ms = math.inf
+
+    def time_ms(self, local_s: float) -> float:
+        return 1000 * local_s + self._offset_ms
+
+    def synchronise(self, tracker: Any) -> None:
+        self._offset_ms, self.round_trip_ms = -math.inf, math.inf
+        for _ in range(_READINGS):
+            self.read(tracker)
+            self._local.wait_until(self._local.now() + _BETWEEN_READINGS_S)
+        self.disagreement_ms = 0.0
+
+    def read(self, tracker: Any) -> int:
+        before = 1000 * self._local.now()
+        reading: int = math.floor(tracker.trackerTime())
+        after = 1000 * self._local.now()
+        offset = min(max(self._offset_ms, reading - after), reading + 1 - before)
+        self.disagreement_ms = max(self.disagreement_ms, abs(offset - self._offset_ms))
+        self.round_trip_ms = min(self.round_trip_ms, after - before)
+        self._offset_ms = offset
+        return reading
+
+    def next_stamp(self, tracker: Any) -> int:
+        """The stamp that a message sent now will get. Late in a tick, it waits for the next one."""
+        now = self._local.now()
+        if (fraction := self.time_ms(now) % 1) > _LAST_SAFE_FRACTION:
+            self._local.wait_until(now + (1.1 - fraction) / 1000)
+        return self.read(tracker)

@@ -1,0 +1,75 @@
+"""Sets the tracker up, and reads the settings back, since a command can fail without a word."""
+
+import re
+from typing import Any
+
+from experiment.config import RigSettings
+from experiment.lab.checks import Check
+from experiment.rig.protocols import Clock
+
+_REPLY_WITHIN_S = 0.5
+_MODE_CHANGE_S = 0.05
+_SAMPLE_DATA = "LEFT,RIGHT,GAZE,GAZERES,AREA,STATUS,INPUT"
+
+
+def configure(tracker: Any, rig: RigSettings, clock: Clock) -> None:
+    screen, settings = rig.screen, rig.tracker
+    half_width_mm, half_height_mm, distance_mm = (
+        5 * screen.width_cm,
+        5 * screen.height_cm,
+        10 * screen.distance_cm,
+    )
+    tracker.setOfflineMode()
+    clock.wait_until(clock.now() + _MODE_CHANGE_S)
+    for command in (
+        f"screen_pixel_coords = 0 0 {screen.width_px - 1} {screen.height_px - 1}",
+        f"screen_phys_coords = {-half_width_mm:.1f} {half_height_mm:.1f} {half_width_mm:.1f} {-half_height_mm:.1f}",
+        f"screen_distance = {distance_mm:.0f} {distance_mm:.0f}",
+        "binocular_enabled = NO",
+        f"active_eye = {settings.eye.upper()}",
+        f"sample_rate {settings.sample_rate_hz}",
+        f"calibration_type = {settings.calibration}",
+        "pupil_size_diameter = NO",
+        # Alike for link and file, or online scores would differ from the EDF's.
+        f"heuristic_filter {settings.heuristic_filter} {settings.heuristic_filter}",
+        f"link_sample_data = {_SAMPLE_DATA}",
+        f"file_sample_data = {_SAMPLE_DATA},HREF,PUPIL,BUTTON",
+        "file_event_filter = LEFT,RIGHT,FIXATION,SACCADE,BLINK,MESSAGE,BUTTON,INPUT",
+    ):
+        tracker.sendCommand(command)
+
+
+def read_back(tracker: Any, rig: RigSettings, clock: Clock) -> list[Check]:
+    """The settings that samples cannot show. A reply that is absent or not understood gives no verdict."""
+    pupil = _ask(tracker, "pupil_size_diameter", clock)
+    is_area = {"0": True, "NO": True, "AREA": True, "YES": False, "DIAMETER": False}.get(
+        pupil.upper(), False if pupil.isdigit() else None
+    )
+    coordinates = _ask(tracker, "screen_pixel_coords", clock)
+    edges = [float(edge) for edge in re.findall(r"-?\d+(?:\.\d+)?", coordinates)]
+    width, height = rig.screen.width_px, rig.screen.height_px
+    return [
+        Check(
+            "Pupil measure",
+            is_area,
+            "area" if is_area else f"it should be area, but pupil_size_diameter reads '{pupil}'",
+            "On the Host PC, under Set Options, set Pupil Size Data to Area.",
+        ),
+        Check(
+            "Tracker's pixels",
+            edges == [0, 0, width - 1, height - 1] if len(edges) == 4 else None,
+            f"the tracker has '{coordinates}' for a screen of {width} x {height}",
+            "Restart the tracker program on the Host PC, and close any other program that talks to it.",
+        ),
+    ]
+
+
+def _ask(tracker: Any, setting: str, clock: Clock) -> str:
+    deadline = clock.now() + _REPLY_WITHIN_S
+    if tracker.readRequest(setting):
+        return ""
+    while clock.now() < deadline:
+        clock.wait_until(clock.now() + 0.005)
+        if reply := tracker.readReply():
+            return str(reply).strip()
+    return ""

@@ -1,0 +1,231 @@
+"""The EyeLink as a gaze source."""
+
+import contextlib
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from analysis.recording import Samples
+from analysis.session.events import Calibrated, SourceName
+from experiment.config import RigSettings
+from experiment.lab.checks import Check, failures
+from experiment.rig.eyelink.clock import MAX_DISAGREEMENT_MS, TrackerClock
+from experiment.rig.eyelink.driver import Link
+from experiment.rig.eyelink.settings import configure, read_back
+from experiment.rig.protocols import Clock, GazeSource, LinkLost, TrackerStopped
+from stimuli.layout import Point
+
+MAX_MESSAGE_LENGTH = 119
+_RECORDING_STARTS_S = 0.1
+_SILENCE_S = 1.0
+_BETWEEN_MESSAGES_S = 0.0005  # The tracker loses messages that come faster than 20 in 10 ms.
+_HALF_MS_FLAG = 0x0002  # At 2000 Hz, on the second of two samples with one stamp.
+_EYES = {0: "left", 1: "right", 2: "both"}
+_STOP_REASONS = {
+    1: "The Host PC asked to repeat the trial.",
+    2: "The Host PC asked to skip the trial.",
+    3: "The Host PC aborted the recording.",
+}
+_CALIBRATION_RESULTS = {0: "good", 1: "poor", -1: "failed", 27: "aborted"}
+
+
+class EyeLinkGaze(GazeSource):
+    name: SourceName = "eyelink"
+
+    def __init__(
+        self,
+        link: Link,
+        rig: RigSettings,
+        clock: Clock,
+        *,
+        edf_name: str | None = None,
+        calibration_screens: Callable[[Any], Any] | None = None,
+    ) -> None:
+        """With no `edf_name`, nothing is recorded on the Host PC."""
+        self.rate_hz = rig.tracker.sample_rate_hz
+        self.edf_name = edf_name
+        self._link, self._rig, self._clock, self._calibration_screens = link, rig, clock, calibration_screens
+        self._is_left = rig.tracker.eye == "left"
+        self._tracker_clock = TrackerClock(clock)
+        self._rows: list[tuple[float, float, float, float]] = []
+        self._is_recording = False
+        self._last_sample_ms = math.inf
+        self._last_heard_s = self._last_message_s = -math.inf
+        self._unreported: LinkLost | None = None
+        with link.tracker() as tracker:
+            configure(tracker, rig, clock)
+            self._tracker_clock.synchronise(tracker)
+
+    def probe(self) -> list[Check]:
+        """Record for a moment, to see what the tracker really sends."""
+        with self._link.tracker() as tracker:
+            checks = read_back(tracker, self._rig, self._clock)
+        try:
+            checks += self._begin_recording()
+        finally:
+            self.stop()
+            self._rows.clear()
+        trip_ms = self._tracker_clock.round_trip_ms
+        lag_ms = self.time_ms(self._last_heard_s) - self._last_sample_ms
+        return [
+            *checks,
+            Check(
+                "Tracker's clock",
+                trip_ms < MAX_DISAGREEMENT_MS and -5 < lag_ms < 250,
+                f"a reading takes {trip_ms:.3f} ms, and the newest sample is {lag_ms:.1f} ms old by it",
+                "Close other programs, connect the Host PC directly, and restart its tracker program.",
+            ),
+        ]
+
+    def open_file(self) -> None:
+        with self._link.tracker() as tracker:
+            if code := tracker.openDataFile(self.edf_name):
+                raise LinkLost(
+                    f"The Host PC could not open {self.edf_name} (code {code}). Its disk may be full."
+                )
+
+    def calibrate(self) -> Calibrated:
+        pylink = self._link.pylink
+        with self._link.tracker() as tracker:
+            configure(tracker, self._rig, self._clock)
+            if self._calibration_screens:
+                pylink.openGraphicsEx(self._calibration_screens(tracker))
+            try:
+                tracker.doTrackerSetup()
+            except RuntimeError as error:
+                with self._link.tracker():
+                    tracker.exitCalibration()
+                raise TrackerStopped(f"The calibration broke off: {error}.") from None
+            finally:
+                pylink.closeGraphics()
+        with self._link.tracker() as tracker:
+            # The code is often 1000, "no reply", even after a success; the message has the errors.
+            result = _CALIBRATION_RESULTS.get(tracker.getCalibrationResult(), "not reported")
+            outcome = Calibrated(result=result, message=str(tracker.getCalibrationMessage() or "").strip())
+            tracker.setOfflineMode()
+            _require(read_back(tracker, self._rig, self._clock))  # They can be changed at the Host PC.
+        return outcome
+
+    def start(self) -> None:
+        _require(self._begin_recording())
+
+    def stop(self) -> None:
+        if self._is_recording:
+            self._is_recording = False
+            with contextlib.suppress(LinkLost), self._link.tracker() as tracker:
+                self._collect(tracker)
+                tracker.stopRecording()
+                self._collect(tracker)
+
+    def drain(self) -> None:
+        if not self._is_recording:
+            return
+        if self._unreported:
+            raise self._unreported
+        with self._link.tracker() as tracker:
+            self._collect(tracker)
+            self._tracker_clock.read(tracker)
+            state = tracker.isRecording()  # 0 means that it is.
+        if state and self._link.is_open:
+            raise TrackerStopped(_STOP_REASONS.get(state, "The Host PC reports an error."))
+        if self._clock.now() - self._last_heard_s > _SILENCE_S:
+            raise LinkLost(
+                "The link is up, but no samples come over it. Check the cable, and that this computer's "
+                "firewall lets Python through; then restart the tracker program on the Host PC."
+            )
+
+    def take(self) -> Samples:
+        rows, self._rows = self._rows, []
+        time_ms, x, y, pupil = np.array(rows, dtype=np.float64).reshape(-1, 4).T.copy()
+        missing = self._link.pylink.MISSING_DATA
+        no_gaze = (x == missing) | (y == missing)
+        x[no_gaze] = y[no_gaze] = np.nan
+        return Samples(time_ms, x, y, np.maximum(pupil, 0), self.rate_hz)
+
+    def newest(self) -> Point | None:
+        with contextlib.suppress(LinkLost), self._link.tracker() as tracker:
+            if sample := tracker.getNewestSample():
+                _, x, y, pupil = self._row(sample)
+                if pupil > 0 and self._link.pylink.MISSING_DATA not in (x, y):
+                    return x, y
+        return None
+
+    def time_ms(self, local_s: float) -> float:
+        return self._tracker_clock.time_ms(local_s)
+
+    def send(self, text: str, time_ms: int | None = None) -> None:
+        self._clock.wait_until(self._last_message_s + _BETWEEN_MESSAGES_S)
+        try:
+            with self._link.tracker() as tracker:
+                delay = "" if time_ms is None else f"{self._tracker_clock.next_stamp(tracker) - time_ms} "
+                tracker.sendMessage((delay + text)[:MAX_MESSAGE_LENGTH])
+        except LinkLost as error:
+            self._unreported = error  # An EDF with a message missing must not pass for a whole one.
+        self._last_message_s = self._clock.now()
+
+    def show_status(self, text: str) -> None:
+        with contextlib.suppress(LinkLost), self._link.tracker() as tracker:
+            tracker.sendCommand(f"record_status_message '{text}'")
+
+    def clock_error(self) -> tuple[float, float]:
+        return round(self._tracker_clock.disagreement_ms, 3), round(self._tracker_clock.round_trip_ms, 3)
+
+    def _begin_recording(self) -> list[Check]:
+        to_file, first = int(self.edf_name is not None), len(self._rows)
+        with self._link.tracker() as tracker:
+            tracker.setOfflineMode()
+            self._tracker_clock.synchronise(tracker)
+            if code := tracker.startRecording(to_file, to_file, 1, 1):
+                raise TrackerStopped(
+                    f"The Host PC would not start recording (code {code}). Look at its screen."
+                )
+        self._is_recording, self._last_heard_s, self._last_sample_ms = True, self._clock.now(), math.inf
+        while len(self._rows) < first + 10:
+            self._clock.wait_until(self._clock.now() + _RECORDING_STARTS_S)
+            self.drain()
+        with self._link.tracker() as tracker:
+            eye, wanted = _EYES.get(tracker.eyeAvailable(), "no"), self._rig.tracker.eye
+        rate_hz = 1000 / max(float(np.median(np.diff([row[0] for row in self._rows[first:]]))), 1e-3)
+        return [
+            Check(
+                "Eye",
+                eye in (wanted, "both"),
+                f"the {wanted} eye is wanted, and the tracker follows: {eye}",
+                f"Choose the {wanted} eye in the Host PC's camera set-up, or change rig.tracker.eye.",
+            ),
+            Check(
+                "Sample rate",
+                math.isclose(rate_hz, self.rate_hz, rel_tol=0.05),
+                f"{self.rate_hz:g} Hz is wanted, and samples come at {rate_hz:.0f} Hz",
+                "Choose a mount that offers this rate on the Host PC, or change rig.tracker.sample_rate_hz.",
+            ),
+        ]
+
+    def _collect(self, tracker: Any) -> None:
+        """A lost-data event gives no count, so what was lost is counted from the gap that it leaves."""
+        sample_type, step_ms, count = self._link.pylink.SAMPLE_TYPE, 1000 / self.rate_hz, len(self._rows)
+        while kind := tracker.getNextData():
+            if kind == sample_type and (sample := tracker.getFloatData()):
+                row = self._row(sample)
+                if row[0] - self._last_sample_ms > 1.5 * step_ms:
+                    self.lost_samples += round((row[0] - self._last_sample_ms) / step_ms) - 1
+                self._last_sample_ms = row[0]
+                self._rows.append(row)
+        if len(self._rows) > count:
+            self._last_heard_s = self._clock.now()
+
+    def _row(self, sample: Any) -> tuple[float, float, float, float]:
+        time_ms = sample.getTime()
+        if sample.getFlags() & _HALF_MS_FLAG:
+            time_ms = math.floor(time_ms) + 0.5
+        if (eye := sample.getLeftEye() if self._is_left else sample.getRightEye()) is None:
+            return time_ms, math.nan, math.nan, 0
+        x, y = eye.getGaze()
+        return time_ms, x, y, eye.getPupilSize()
+
+
+def _require(checks: list[Check]) -> None:
+    if failed := failures(checks):
+        raise TrackerStopped(failed)

@@ -1,0 +1,83 @@
+"""The lab's tracker, from connecting to the last EDF."""
+
+import contextlib
+from collections.abc import Callable
+from typing import Any
+
+from analysis.errors import UserError
+from experiment.config import RigSettings
+from experiment.journal import Journal
+from experiment.lab.checks import Check
+from experiment.lab.identity import quoted
+from experiment.rig.eyelink.driver import Link
+from experiment.rig.eyelink.source import EyeLinkGaze
+from experiment.rig.eyelink.transfer import fetch_edf, new_edf_name
+from experiment.rig.protocols import Clock, Interruption, LinkLost
+from experiment.terminal import say
+
+_BEFORE_CLOSING_S = 0.5
+
+
+class Station:
+    def __init__(self, rig: RigSettings, clock: Clock) -> None:
+        self._rig, self.clock = rig, clock
+        self._link: Link | None = None
+
+    def connect(self) -> Link:
+        """The open link, or else a new one."""
+        if not (self._link and self._link.is_open):
+            self._link = Link(self._rig.tracker.address)
+        return self._link
+
+    def checks(self) -> list[Check]:
+        address = self._rig.tracker.address
+        try:
+            checks = EyeLinkGaze(self.connect(), self._rig, self.clock).probe()
+        except (Interruption, UserError) as error:
+            return [Check("Link", False, str(error), "")]
+        return [Check("Link", True, f"samples come from {address}", ""), *checks]
+
+    def gaze(self, calibration_screens: Callable[[Any], Any] | None) -> EyeLinkGaze:
+        """A source for a new part, with an EDF name of its own."""
+        return EyeLinkGaze(
+            self.connect(),
+            self._rig,
+            self.clock,
+            edf_name=new_edf_name(),
+            calibration_screens=calibration_screens,
+        )
+
+    def reconnect(self, calibration_screens: Callable[[Any], Any] | None) -> EyeLinkGaze:
+        self._close_file()
+        self.close()
+        return self.gaze(calibration_screens)
+
+    def fetch_missing(self, journal: Journal) -> list[str]:
+        """Fetch every EDF that the session lacks, and give a message for each that could not be had."""
+        session, problems = journal.session, []
+        for index, name in enumerate(name for name, path in session.edfs.items() if path is None):
+            say(f"Fetching {name} from the Host PC...")
+            try:
+                link = self.connect()
+                if not index:
+                    self._close_file()
+                journal.record(fetch_edf(link, session, name))
+            except (UserError, Interruption, OSError) as error:
+                problems.append(
+                    f"{name} could not be fetched, and is still on the Host PC. {error} "
+                    f"The samples that came over the link are safe. Later, run: "
+                    f"trustgaze fetch-edf {quoted(session.folder)}"
+                )
+        return problems
+
+    def close(self) -> None:
+        if self._link:
+            self._link.close()
+            self._link = None
+
+    def _close_file(self) -> None:
+        if self._link:
+            with contextlib.suppress(LinkLost), self._link.tracker() as tracker:
+                tracker.setOfflineMode()
+                self.clock.wait_until(self.clock.now() + _BEFORE_CLOSING_S)
+                tracker.closeDataFile()

@@ -1,0 +1,86 @@
+"""Names a session's EDFs, fetches them from the Host PC, and checks them."""
+
+import contextlib
+import secrets
+import string
+import tempfile
+from pathlib import Path
+
+from analysis.errors import UserError, some
+from analysis.messages import read_attempts, without_delay
+from analysis.session.events import EdfFetched
+from analysis.session.folder import Session
+from experiment.durable import sync_file
+from experiment.rig.eyelink.driver import Link
+from experiment.rig.protocols import LinkLost
+
+ATTEMPTS = 3
+_DEST_IS_A_PATH = 6
+
+
+def new_edf_name() -> str:
+    """Random, since other studies share the Host PC, which overwrites a file of the same name."""
+    return "T" + "".join(secrets.choice(string.ascii_uppercase + string.digits) for _ in range(7)) + ".EDF"
+
+
+def fetch_edf(link: Link, session: Session, name: str) -> EdfFetched:
+    """A copy that fails its checks is kept too, under a name that no export reads."""
+    for attempt in range(1, ATTEMPTS + 1):
+        with tempfile.TemporaryDirectory(dir=session.folder, prefix=".receiving-") as folder:
+            received = None
+            try:
+                received = _receive(link, name, Path(folder).resolve())
+                _check(received, session, name)
+            except (UserError, LinkLost) as error:
+                fault = str(error)
+                if received and attempt == ATTEMPTS:
+                    _keep(received, session.folder / f"{name}.unverified")
+            else:
+                path = _keep(received, session.folder / name)
+                return EdfFetched(edf_name=name, file=path.name, size=path.stat().st_size)
+    raise UserError(fault)
+
+
+def _receive(link: Link, name: str, folder: Path) -> Path:
+    # A bare name in an empty folder: the library may not take accents, and may pick another name.
+    with contextlib.chdir(folder), link.tracker() as tracker:
+        size = tracker.receiveDataFile(name, name, _DEST_IS_A_PATH)
+    files = [path for path in folder.iterdir() if path.suffix.lower() == ".edf"]
+    if len(files) != 1 or not size or files[0].stat().st_size != size:
+        raise UserError(f"{sum(path.stat().st_size for path in files)} bytes arrived, of {size}.")
+    return files[0]
+
+
+def _check(path: Path, session: Session, name: str) -> None:
+    from analysis.eyelink.edf import MAGIC
+    from analysis.eyelink.files import read_recording
+
+    with path.open("rb") as file:
+        if file.read(len(MAGIC)) != MAGIC:
+            raise UserError("What arrived does not begin as an EDF does.")
+    messages = read_recording(path, eye="left").messages
+    if not any(
+        without_delay(message).text.startswith(f"SESSION {session.header.session_id}") for message in messages
+    ):
+        raise UserError("The file of that name is not this session's.")
+    logged = (
+        attempt
+        for part, sent, _ in session.parts()
+        if part.edf_name == name
+        for attempt in read_attempts(sent)
+    )
+    finished = {attempt.number for attempt in logged if attempt.onset("end") is not None}
+    if absent := finished - {
+        attempt.number for attempt in read_attempts(messages) if attempt.reached_baseline
+    }:
+        raise UserError(f"It lacks trial {some(sorted(absent))}.")
+
+
+def _keep(received: Path, path: Path) -> Path:
+    if path.exists():
+        if path.read_bytes() == received.read_bytes():
+            return path
+        path = path.with_stem(f"{path.stem}-{secrets.token_hex(3)}")
+    received.rename(path)
+    sync_file(path)
+    return path

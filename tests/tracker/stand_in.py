@@ -1,0 +1,233 @@
+"""A stand-in for an EyeLink: the real pylink in dummy mode, with the Host PC's data and state modelled.
+
+It follows pylink's documentation. It has never been compared with a tracker.
+"""
+
+import collections
+import math
+import time
+from pathlib import Path
+
+import numpy as np
+import pylink
+from pylink.tracker import LostDataEvent, newSample
+
+from analysis.recording import Message, Recording, Samples
+from tests.files.edf_writer import write_edf
+
+RealEyeLink = pylink.EyeLink
+QUEUE_MS = 2000
+PAIR = (0.0, 0.0)
+
+
+class Host:
+    """What outlives a connection. `eye(start_ms, end_ms)` gives samples by the local clock, at 1000 Hz."""
+
+    def __init__(self, clock, eye, *, drift_ppm=0):
+        self.clock, self.eye, self.drift_ppm = clock, eye, drift_ppm
+        self._born_s = clock.now()
+        self.jump_ms = 0
+        self.settings = {"sample_rate": "500", "active_eye": "RIGHT", "pupil_size_diameter": "YES"}
+        self.stuck = {}  # Settings that ignore commands.
+        self.files, self.open_file = {}, None
+        self.sent, self.commands = [], []
+        self.reachable = self.sends_samples = True
+        self.recording_state = 0
+        self.transfers = []  # Faults for the coming transfers.
+        self.calibrations = 0
+        self.shows_targets = False
+        self.link = None
+
+    def time_ms(self):
+        return (
+            5_000_000.37
+            + self.jump_ms
+            + 1000 * (self.clock.now() - self._born_s) * (1 + self.drift_ppm / 1e6)
+        )
+
+    def setting(self, name):
+        return self.stuck.get(name, self.settings.get(name, ""))
+
+    def drop_link(self):
+        self.link.catch_up()
+        self.link.is_up = False
+
+    def recording(self, name):
+        messages, blocks = self.files[name]
+        return Recording(messages, [Samples.joined(pieces) for pieces in blocks if pieces])
+
+    def install(self, patch):
+        host = self
+
+        class Connected(StandIn):
+            def __init__(self, address):
+                assert address, "pylink would dial its default address"
+                if not host.reachable:
+                    raise RuntimeError(f"Could not connect to tracker at {address}")
+                super().__init__(host)
+
+        patch(pylink, "EyeLink", Connected)
+        return self
+
+
+class StandIn(RealEyeLink):
+    def __init__(self, host):
+        self.__dict__.update(host=host, is_up=True, is_closed=False, is_recording=False)
+        self._queue, self._current, self._newest, self._reply = collections.deque(), None, None, None
+        host.link, host.open_file = self, None
+        RealEyeLink.__init__(self, None)
+
+    def __getattribute__(self, name):
+        state = object.__getattribute__(self, "__dict__")
+        if name[0] != "_" and (state["is_closed"] or not state["is_up"]) and hasattr(RealEyeLink, name):
+            assert name == "isConnected" and not state["is_closed"], f"{name} was called on a closed link"
+        return object.__getattribute__(self, name)
+
+    def isConnected(self):
+        return int(self.is_up)
+
+    def close(self):
+        self.is_closed = True  # The dummy link stays open, since a closed one sends packets.
+        return 0
+
+    def trackerTime(self):
+        return math.floor(self.host.time_ms())
+
+    def sendCommand(self, text):
+        self.host.commands.append(text)
+        name, _, value = text.replace("=", " ").partition(" ")
+        self.host.settings[name] = value.strip()
+        return super().sendCommand(text)
+
+    def readRequest(self, name):
+        value = self.host.setting(name)
+        self._reply = {"NO": "0", "YES": "1"}.get(value, value.replace(" ", ", "))
+        return 0
+
+    def readReply(self):
+        return self._reply
+
+    def sendMessage(self, text, offset=0):
+        assert len(text) < 120 and text.isascii()
+        if self.host.open_file:
+            self.host.files[self.host.open_file][0].append(Message(self.trackerTime(), text))
+        return super().sendMessage(text)
+
+    def openDataFile(self, name):
+        result = super().openDataFile(name)
+        assert name not in self.host.files, "an EDF name was used twice"
+        self.host.files[name], self.host.open_file = ([], []), name
+        return result
+
+    def closeDataFile(self):
+        self.host.open_file = None
+        return super().closeDataFile()
+
+    def receiveDataFile(self, source, destination, option):
+        assert option == 6 and self.host.open_file != source
+        fault = self.host.transfers.pop(0) if self.host.transfers else None
+        if fault == "raise" or source not in self.host.files:
+            raise RuntimeError("File transfer failed")
+        path, recording = Path(destination), self.host.recording(source)
+        if fault == "renamed":
+            path = path.with_stem(path.stem + "_1")
+        elif fault == "another session":
+            recording = Recording(
+                [m for m in recording.messages if "SESSION" not in m.text], recording.blocks
+            )
+        elif fault == "last trial missing":
+            last = max(index for index, message in enumerate(recording.messages) if "TRIALID" in message.text)
+            recording = Recording(recording.messages[:last], recording.blocks[:-1])
+        write_edf(path, recording)
+        size = path.stat().st_size
+        if fault == "short":
+            path.write_bytes(path.read_bytes()[: size // 2])
+        return size
+
+    def doTrackerSetup(self):
+        self.host.calibrations += 1
+        if self.host.shows_targets:
+            super().doTrackerSetup()
+
+    def getCalibrationMessage(self):
+        return "validation_result: 0.43 0.71"
+
+    def setOfflineMode(self):
+        self.catch_up()
+        self.is_recording = False
+
+    def startRecording(self, *flags):
+        assert len(flags) == 4 and flags[2] == 1
+        self._queue.clear()
+        self._to_file = flags[0] and self.host.open_file
+        if self._to_file:
+            self.host.files[self._to_file][1].append([])
+        self._next_ms, self.is_recording, self.host.recording_state = self.trackerTime() + 12, True, 0
+        return 0
+
+    def stopRecording(self):
+        self.setOfflineMode()
+
+    def isRecording(self):
+        return self.host.recording_state if self.is_recording else -1
+
+    def eyeAvailable(self):
+        return ["LEFT", "RIGHT"].index(self.host.setting("active_eye")) if self._newest else -1
+
+    def getNextData(self):
+        if not self._queue:
+            self.catch_up()
+        self._current = self._queue.popleft() if self._queue else None
+        return self._current.getType() if self._current else 0
+
+    def getFloatData(self):
+        return self._current
+
+    def getNewestSample(self):
+        self.catch_up()
+        return self._newest
+
+    def catch_up(self):
+        """Make the samples that the camera has taken since the last call."""
+        host = self.host
+        if (
+            not (self.is_recording and host.sends_samples)
+            or (until := math.floor(host.time_ms())) <= self._next_ms
+        ):
+            return
+        rate, start = int(host.setting("sample_rate")), self._next_ms
+        local_ms = round(1000 * host.clock.now()) - (until - start)
+        seen = host.eye(local_ms, local_ms + until - start)
+        stamps = np.arange(start, until, 1000 / 2000)
+        stamps = stamps[stamps % (1000 / rate) == 0]
+        picks = (stamps - start).astype(int)
+        piece = Samples(stamps, seen.x[picks], seen.y[picks], seen.pupil_area[picks], rate)
+        self._next_ms = until
+        if self._to_file:
+            host.files[self._to_file][1][-1].append(piece)
+            host.sent.append(piece)
+        eye_flag = 0x8000 if host.setting("active_eye") == "LEFT" else 0x4000
+        # The link carries 32-bit floats.
+        columns = np.nan_to_num(np.array(piece.columns[1:], np.float32), nan=pylink.MISSING_DATA).tolist()
+        for stamp, x, y, pupil in zip(stamps.tolist(), *columns, strict=True):
+            flags = eye_flag | (2 if stamp % 1 else 0)
+            self._newest = newSample(
+                int(stamp), flags, PAIR, PAIR, PAIR, PAIR, (pupil, pupil), (x, x), (y, y), *[0] * 23
+            )
+            self._queue.append(self._newest)
+        if (excess := len(self._queue) - QUEUE_MS * rate // 1000) > 0:
+            for _ in range(excess):
+                self._queue.popleft()
+            self._queue.appendleft(LostDataEvent(until, pylink.LOSTDATAEVENT))
+
+
+def steady_eye(x, y):
+    def eye(start_ms, end_ms):
+        ones = np.ones(end_ms - start_ms)
+        return Samples(np.arange(start_ms, end_ms, dtype=float), x * ones, y * ones, 2000 * ones, 1000)
+
+    return eye
+
+
+class WallClock:
+    now = staticmethod(time.perf_counter)
