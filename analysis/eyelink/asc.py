@@ -135,8 +135,8 @@ class _Reader:
         if not self.block or self.block.rate_hz is None or not self.block.eyes:
             raise UserError(
                 f"{self.path}, line {self._line_number(start + 1)}: no START and SAMPLES lines say what "
-                "these samples are. The file is samples-only or was edited. Convert the EDF again with samples "
-                "and events, or use the EDF itself."
+                "these samples are. The file is samples-only or was edited. Convert the EDF again with "
+                "samples and events, or use the EDF itself."
             )
         self.block.runs.append((start, end))
 

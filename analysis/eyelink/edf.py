@@ -19,8 +19,6 @@ from analysis.recording import Floats, Message
 MAGIC = b"SR_RESEARCH"
 TIME_LIMIT_S, TIME_LIMIT_S_PER_MB = 60, 5
 
-_END_OF_FILE = bytes(1 << 17)  # Zeros complete the longest record there can be, and then end the file.
-_EYE_FLAGS = (0x8000, 0x4000)
 _HAS_GAZE, _HALF_MS = 0x0400, 0x0002
 _MISSING, _NO_POSITION_FROM = -32768, 1e7
 _WARNING = re.compile("warning|missing", re.IGNORECASE)
@@ -32,9 +30,11 @@ def read_edf(path: Path) -> TrackerFile:
     with tempfile.TemporaryDirectory(prefix="trustgaze-") as name:
         folder = Path(name)
         content = path.read_bytes()
-        done = _run_worker(path, folder, content)
+        (folder / edf_worker.INPUT).write_bytes(content)
+        done = _run_worker(path, folder)
         if torn := done.returncode == edf_worker.COULD_NOT_OPEN:  # It refuses the whole of a cut-off file.
-            done = _run_worker(path, folder, content + _END_OF_FILE)
+            _run_worker(path, folder, edf_worker.MEND)
+            done = _run_worker(path, folder)
         remarks = message_text(done.stdout).splitlines()
         if done.returncode == edf_worker.NO_LIBRARY:
             raise UserError(
@@ -50,8 +50,8 @@ def read_edf(path: Path) -> TrackerFile:
     messages = [Message(float(time), message_text(bytes.fromhex(text))) for time, text in items["messages"]]
     starts = _starts(items["marks"])
     unstopped = bool(items["marks"]) and bool(items["marks"][-1]["state"])
-    _require_nothing_unread(path, content, messages)
-    if torn or unstopped:  # The last item may end in zeros that the tracker did not write.
+    _require_nothing_unread(path, content[: -edf_worker.LONGEST_ITEM if torn else None], messages)
+    if unstopped and not torn:  # Zeros ended the file early, and may have taken the end of its last item.
         if items["last_kind"] == edf_worker.SAMPLE:
             samples = samples[:-1]
         elif items["last_kind"] == edf_worker.MESSAGE:
@@ -70,16 +70,15 @@ def read_edf(path: Path) -> TrackerFile:
     return TrackerFile(path, "EDF", messages, blocks, len(starts), torn or unstopped, warnings[:3])
 
 
-def _run_worker(path: Path, folder: Path, content: bytes) -> subprocess.CompletedProcess[bytes]:
-    (folder / "in.edf").write_bytes(content)
+def _run_worker(path: Path, folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
     try:
         return subprocess.run(
-            [sys.executable, "-P", edf_worker.__file__],
+            [sys.executable, "-P", edf_worker.__file__, *arguments],
             cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            timeout=TIME_LIMIT_S + TIME_LIMIT_S_PER_MB * len(content) / 1e6,
+            timeout=TIME_LIMIT_S + TIME_LIMIT_S_PER_MB * path.stat().st_size / 1e6,
             check=False,
         )
     except subprocess.TimeoutExpired:
@@ -108,19 +107,21 @@ def _starts(marks: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def _block(path: Path, start: dict[str, Any], samples: NDArray[np.void]) -> Block:
     flags = samples["flags"]
-    eyes = {
-        eye: Signals(
-            _position(samples["gx"][:, index]),
-            _position(samples["gy"][:, index]),
-            np.fmax(samples["pa"][:, index], 0, dtype=np.float64),
-        )
-        for index, eye in enumerate(EYES)
-        if (flags & _EYE_FLAGS[index]).any()
-    }
+    # By the recording's word, because the samples that the library puts into a gap claim both eyes.
+    eyes = {eye: _signals(samples, index) for index, eye in enumerate(EYES) if start["eye"] & 1 << index}
     if not eyes:
         raise damaged(path, f"the samples from {start['time']} ms are of neither eye")
     time_ms = samples["time"] + 0.5 * (flags & _HALF_MS > 0)
-    return Block(time_ms, eyes, start["sample_rate"], start["pupil_type"] == 1, bool(flags[0] & _HAS_GAZE))
+    return Block(
+        time_ms, eyes, start["sample_rate"], start["pupil_type"] == 1, bool((flags & _HAS_GAZE).any())
+    )
+
+
+def _signals(samples: NDArray[np.void], index: int) -> Signals:
+    x, y = _position(samples["gx"][:, index]), _position(samples["gy"][:, index])
+    pupil = np.fmax(samples["pa"][:, index], 0, dtype=np.float64)
+    pupil[np.isnan(x)] = 0  # Within a blink the library blanks only gaze, and the converter the pupil too.
+    return Signals(x, y, pupil)
 
 
 def _position(values: NDArray[np.float32]) -> Floats:

@@ -14,6 +14,9 @@ from typing import Any
 
 SAMPLE, MESSAGE, RECORDING = 200, 24, 30
 CHECK_AND_FIX = 2  # As SR's converter does. It blanks the few samples between two halves of one blink.
+NO_CHECK = 0
+INPUT, MEND = "in.edf", "mend"
+END_MARK, LONGEST_ITEM = bytes(2), 400
 COULD_NOT_OPEN, NO_LIBRARY = 3, 4
 SAMPLE_FIELDS = ("time", "pa", "gx", "gy", "flags")
 
@@ -63,6 +66,24 @@ def unpack(bindings: dict[str, Any], handle: Any, most_items: int) -> dict[str, 
     return {"messages": messages, "marks": marks, "offsets": offsets, "last_kind": last_kind}
 
 
+def open_input(bindings: dict[str, Any], consistency: int) -> Any:
+    error_code = ctypes.c_int()
+    handle = bindings["edf_open_file"](INPUT.encode(), consistency, 1, 1, ctypes.byref(error_code))
+    return None if error_code.value else handle
+
+
+def mend(bindings: dict[str, Any]) -> None:
+    """End a cut-off file after its last whole item. That is the only place where the library takes an end mark."""
+    size = Path(INPUT).stat().st_size
+    for length in range(size, max(size - LONGEST_ITEM, 0), -1):
+        with Path(INPUT).open("r+b") as file:
+            file.seek(length)
+            file.write(END_MARK)
+            file.truncate()
+        if open_input(bindings, NO_CHECK):
+            return
+
+
 def _text(pointer: Any) -> bytes:
     if not pointer:
         return b""
@@ -76,11 +97,12 @@ def main() -> None:
     except (OSError, AssertionError) as error:
         print(error)
         sys.exit(NO_LIBRARY)
-    error_code = ctypes.c_int()
-    handle = bindings["edf_open_file"](b"in.edf", CHECK_AND_FIX, 1, 1, ctypes.byref(error_code))
-    if not handle or error_code.value:
+    if MEND in sys.argv:
+        mend(bindings)
+        return
+    if not (handle := open_input(bindings, CHECK_AND_FIX)):
         sys.exit(COULD_NOT_OPEN)
-    items = unpack(bindings, handle, most_items=Path("in.edf").stat().st_size)
+    items = unpack(bindings, handle, most_items=Path(INPUT).stat().st_size)
     Path("items.json").write_text(json.dumps(items), encoding="utf-8")
 
 

@@ -22,6 +22,17 @@ def read_recording(path: Path, *, eye: Eye) -> Recording:
     return read_file(path).recording(eye)
 
 
+def tracker_files(path: Path) -> list[Path]:
+    """`path` if it is a file, or else the ASCs and EDFs in it and in its folders, hidden ones apart."""
+    if path.is_file():
+        return [path]
+    return sorted(
+        file
+        for file in (*path.glob("*"), *path.glob("[!.]*/*"))
+        if file.suffix.lower() in SUFFIXES and not file.name.startswith(".") and not file.is_dir()
+    )
+
+
 def read_file(path: Path) -> TrackerFile:
     require_file(path, max_mb=MAX_ASC_MB)
     with path.open("rb") as file:

@@ -1,0 +1,95 @@
+"""Whose recording a tracker file is, by its messages."""
+
+import re
+import zlib
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from analysis.errors import UserError, some
+from analysis.eyelink.contents import TrackerFile
+from analysis.messages import TrialMessages, read_attempts, without_delay
+
+_SESSION = re.compile(r"SESSION (\S+) (lab|test|pilot|simulated) ([0-9]{1,6}) ([0-9]{1,6})")
+_DISPLAY = re.compile(r"DISPLAY_COORDS 0 0 ([0-9]{1,6}) ([0-9]{1,6})")
+_TASK_WORDS = ("SESSION ", "TRIALID ", "DRIFT_OFFSET ", "BAR ", "PHASE ", "!V TRIAL_VAR ")
+_KIND_OF_SOURCE = {"mouse": "pilot", "simulated": "simulated"}
+
+
+class SessionMark(NamedTuple):
+    """The SESSION message."""
+
+    session_id: str
+    kind: str
+    part: int
+    scheduled_trials: int
+
+
+@dataclass(frozen=True)
+class Identity:
+    """`signature` has four bytes for each of the task's messages, so a cut-off copy's is a prefix."""
+
+    session: SessionMark | None
+    participant: str | None
+    kind: str | None
+    screen_px: tuple[int, int] | None
+    signature: bytes
+    attempts: list[TrialMessages]
+
+
+def identify(file: TrackerFile) -> Identity:
+    timed = [(time, " ".join(text.split())) for time, text in map(without_delay, file.messages)]
+    marks = {
+        SessionMark(found[1], found[2], int(found[3]), int(found[4]))
+        for _, text in timed
+        if (found := _SESSION.fullmatch(text))
+    }
+    try:
+        attempts = read_attempts(file.messages)
+    except UserError as error:
+        raise UserError(f"{file.path}: {error}") from None
+    names = sorted({name for attempt in attempts if (name := attempt.variables.get("participant"))})
+    if len(names) > 1 or len(marks) > 1:
+        several = f"participant ({some(names)})" if len(names) > 1 else "SESSION message"
+        raise UserError(f"{file.path} has more than one {several}. Give each session's original files.")
+    session = next(iter(marks), None)
+    sources = (_KIND_OF_SOURCE.get(attempt.variables.get("gaze_source", "")) for attempt in attempts)
+    display = next(filter(None, (_DISPLAY.fullmatch(text) for _, text in timed)), None)
+    return Identity(
+        session,
+        names[0] if names else None,
+        session.kind if session else next(filter(None, sources), None),
+        (int(display[1]) + 1, int(display[2]) + 1) if display else None,
+        b"".join(
+            zlib.crc32(f"{time:.0f} {text}".encode()).to_bytes(4)
+            for time, text in timed
+            if text.startswith(_TASK_WORDS)
+        ),
+        attempts,
+    )
+
+
+def require_scorable(file: TrackerFile, identity: Identity) -> None:
+    """A part of a session that ended before its first trial is not at fault."""
+    if not any(attempt.phases for attempt in identity.attempts):
+        if identity.session:
+            return
+        fault = "is cut off before any trial of this task" if file.cut_off and not file.starts else ""
+        kind = "" if file.blocks else "events-only "
+        fault = fault or f"is an {kind}EyeLink recording without this task's messages (TRIALID n, PHASE ...)"
+        raise UserError(
+            f"{file.path} {fault}, so it has nothing to score. `trustgaze inspect` can summarise it."
+        )
+    if not file.blocks and any(attempt.reached_baseline for attempt in identity.attempts):
+        raise UserError(
+            f"{file.path} is events-only: it holds no samples. "
+            "Use the EDF itself, or convert it again with samples and events."
+        )
+
+
+def file_notices(file: TrackerFile, identity: Identity) -> list[str]:
+    notices = [f"{file.path.name}: {warning}" for warning in file.warnings]
+    if file.cut_off:
+        last = identity.attempts[-1] if identity.attempts else None
+        place = f" {'in' if last.closed_ms == float('inf') else 'after'} trial {last.number}" if last else ""
+        notices.append(f"{file.path.name} is cut off{place}; all that it holds was read")
+    return notices
