@@ -5,11 +5,34 @@ Run: python benchmarks/model_recovery.py [--method ml]
 
 import argparse
 
+import numpy as np
 import pandas as pd
 
+from analysis.models.choices import Choices
+from analysis.models.definitions import MODELS, draw_parameters
+from analysis.models.fitting import fit_trials
 from analysis.models.recovery import recover
+from analysis.models.simulation import simulate_cohort
+from analysis.settings import resolve_game
 
 COHORTS = 10
+
+
+def trial_value_recovery(method):
+    game, random = resolve_game(), np.random.default_rng(0)
+    truth = {f"{number:03}": draw_parameters("DBRL-2", random) for number in range(100)}
+    trials = simulate_cohort("DBRL-2", truth, game=game, random=random)
+    true = np.hstack(
+        [
+            Choices.of(own, game=game, link="linear").trace(MODELS["DBRL-2"].vector(truth[participant]))
+            for participant, own in trials.groupby("participant")
+        ]
+    )
+    fitted = fit_trials(trials, method=method).trials
+    print("\nCorrelation of each trial's values with the true ones, in 100 DBRL-2 people")
+    for name, values in zip(("p_high", "h", "delta_h"), true, strict=True):
+        for column in fitted.columns.intersection([name, f"{name}_averaged"]):
+            print(f"{column}: {np.corrcoef(values, fitted[column])[0, 1]:.3f}")
 
 
 def main():
@@ -34,6 +57,7 @@ def main():
 
     summary = recover(participants=100, models=["DBRL-2"], method=method).summary
     print(f"\nRecovery in 100 DBRL-2 people\n{summary.round(3).to_string(index=False)}")
+    trial_value_recovery(method)
 
     if method == "posterior":
         summary = recover(participants=100, from_prior=True).summary

@@ -76,6 +76,7 @@ def fit_study(
     """Fit everyone who has a trial, under the study's own game and settings."""
     people = study.participants[["participant", "participant_excluded", "anxiety_group"]]
     trials = study.trials[TRIAL_COLUMNS].merge(people, on="participant", how="left")
+    trials.index = trials["trial"].astype(str) + " of participant " + trials["participant"]  # For messages.
     if trials.empty:
         raise UserError("The study has no trials yet. Fit it once a session has some.")
     return fit_trials(

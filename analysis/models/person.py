@@ -1,15 +1,22 @@
 """Fits the four learning models to one person."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from analysis.models.choices import Choices
-from analysis.models.definitions import MODELS, Floats, Method, Model
+from analysis.models.definitions import MAIN_MODEL, MODELS, Floats, Method, Model
 from analysis.models.optimiser import minimise
 from analysis.models.sampler import sample_posterior
 
-Estimate = dict[str, float]
+Estimate = dict[str, Any]  # Cells of the fits table and, for DBRL-2's posterior, a list of `draws`.
+
+MIN_RUNS = 4
+MIN_RUNS_RUGGED = 12  # DBRL-2's likelihood has the most spikes, and a few runs may agree by all missing one.
+# Sampling costs in proportion to the trials, so a long series gets fewer runs: 96 trials get up to 200.
+MAX_RUNS = 200
+MAX_RUNS_TIMES_TRIALS = 20_000
 
 
 def fit_person(choices: Choices, *, method: Method, seed: int) -> dict[str, Estimate]:
@@ -25,7 +32,11 @@ def fit_person(choices: Choices, *, method: Method, seed: int) -> dict[str, Esti
 
 
 def _posterior(choices: Choices, model: Model, random: np.random.Generator) -> Estimate:
-    posterior = sample_posterior(choices.nll, model.box, random)
+    max_runs = min(MAX_RUNS, MAX_RUNS_TIMES_TRIALS // len(choices.rows))
+    min_runs = min(MIN_RUNS_RUGGED, max_runs) if model.name == MAIN_MODEL else 0
+    posterior = sample_posterior(
+        choices.nll, model.box, random, min_runs=max(min_runs, MIN_RUNS), max_runs=max_runs
+    )
     return {
         **_named(model, posterior.mean),
         "nll": float(choices.nll(posterior.mean[None])[0]),
@@ -33,6 +44,7 @@ def _posterior(choices: Choices, model: Model, random: np.random.Generator) -> E
         "log_evidence_error": posterior.error,
         **_named(model, posterior.low, "_low"),
         **_named(model, posterior.high, "_high"),
+        **({"draws": posterior.draws.tolist()} if model.name == MAIN_MODEL else {}),
     }
 
 

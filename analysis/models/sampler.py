@@ -16,11 +16,14 @@ from analysis.models.definitions import Floats
 from analysis.models.optimiser import Cost
 
 CHAINS = 256
-STEPS = 40
+STEPS = 32
+LAST_STEPS = 12  # The last cloud gives only the summaries, which need fewer points than the evidence.
 EFFECTIVE_SHARE = 0.3  # Of the cloud, after each rise in the power.
-MIN_RUNS = 4
-MAX_RUNS = 32
-TARGET_ERROR = 0.07
+TARGET_ERROR = 0.1
+# A few people's posteriors have thin spikes. For them a looser target applies after this many runs.
+USUAL_RUNS = 24
+TOLERATED_ERROR = 0.15
+DRAWS = 256
 INTERVAL = (0.05, 0.95)
 
 
@@ -31,27 +34,31 @@ class Posterior:
     mean: Floats
     low: Floats
     high: Floats
+    draws: Floats
     log_evidence: float
     error: float
 
 
-def sample_posterior(nll: Cost, box: Floats, random: np.random.Generator) -> Posterior:
-    """Add runs until the evidence is precise enough, or `MAX_RUNS` are made."""
+def sample_posterior(
+    nll: Cost, box: Floats, random: np.random.Generator, *, min_runs: int, max_runs: int
+) -> Posterior:
+    """Add runs until the evidence is precise enough, or `max_runs` are made."""
     clouds, log_evidences = [], []
-    for runs in range(1, MAX_RUNS + 1):
+    for runs in range(1, max(max_runs, min_runs) + 1):
         cloud, log_evidence = _run(nll, box, random)
         clouds.append(cloud)
         log_evidences.append(log_evidence)
-        if runs >= MIN_RUNS:
+        if runs >= min_runs:
             evidences = np.exp(np.array(log_evidences) - max(log_evidences))
             error = evidences.std(ddof=1) / evidences.mean() / math.sqrt(runs)
-            if error <= TARGET_ERROR:
+            if error <= (TARGET_ERROR if runs < USUAL_RUNS else TOLERATED_ERROR):
                 break
     # A run that found more of the posterior's mass counts for more.
-    points, weights = np.vstack(clouds), np.repeat(evidences, CHAINS * STEPS)
+    points, weights = np.vstack(clouds), np.repeat(evidences, len(clouds[0]))
     low, high = np.quantile(points[_resample(weights, CHAINS * STEPS, random)], INTERVAL, axis=0)
-    mean = np.average([cloud.mean(axis=0) for cloud in clouds], axis=0, weights=evidences)
-    return Posterior(mean, low, high, max(log_evidences) + math.log(evidences.mean()), float(error))
+    mean = np.average(points, axis=0, weights=weights)
+    draws = points[random.choice(len(points), DRAWS, p=weights / weights.sum())]
+    return Posterior(mean, low, high, draws, max(log_evidences) + math.log(evidences.mean()), float(error))
 
 
 def _run(nll: Cost, box: Floats, random: np.random.Generator) -> tuple[Floats, float]:
@@ -66,13 +73,14 @@ def _run(nll: Cost, box: Floats, random: np.random.Generator) -> tuple[Floats, f
         remaining -= rise
         chosen = _resample(weights, CHAINS, random)
         guides, points, point_costs = cloud[chosen], cloud[chosen], costs[chosen]
-        allowances = random.standard_exponential((STEPS, CHAINS)) / (1 - remaining)
-        for step, chances in enumerate(random.random((STEPS, CHAINS, 4))):
+        steps = STEPS if remaining > 0 else LAST_STEPS
+        allowances = random.standard_exponential((steps, CHAINS)) / (1 - remaining)
+        for step, chances in enumerate(random.random((steps, CHAINS, 4))):
             proposals = _propose(points, guides, box, chances)
             _accept(points, point_costs, proposals, nll(proposals), allowances[step])
             place = slice(step * CHAINS, (step + 1) * CHAINS)
             cloud[place], costs[place] = points, point_costs
-    return cloud, log_evidence
+    return cloud[: LAST_STEPS * CHAINS].copy(), log_evidence
 
 
 def _next_rise(excess: Floats, remaining: float) -> tuple[float, Floats]:

@@ -9,6 +9,7 @@ from analysis.models.choices import Choices
 from analysis.models.definitions import MAIN_MODEL, MODELS, Floats
 from analysis.models.ideal import divergence_bits
 from analysis.models.kalman import Kalman
+from analysis.models.person import Estimate
 from analysis.settings import KalmanSettings
 
 
@@ -16,7 +17,7 @@ def trial_values(
     trials: pd.DataFrame,
     choices: Choices,
     *,
-    fitted: Mapping[str, float],
+    fitted: Estimate,
     ideal: Mapping[str, float],
     kalman: KalmanSettings,
 ) -> dict[str, Floats]:
@@ -29,7 +30,7 @@ def trial_values(
         kalman.prior_mean_dollars, kalman.prior_variance, kalman.noise_variance, kalman.process_variance
     )
     before, _ = beliefs.components(choices.opens, choices.stakes, net)
-    return {
+    values = {
         "p_high": p_high,
         "h": entropy,
         "delta_h": change,
@@ -37,3 +38,11 @@ def trial_values(
         "kl": divergence_bits(p_ideal, p_high),
         **{f"kalman_{name}": before[name][np.argsort(choices.rows)] for name in ("v", "ru", "tu")},
     }
+    return values | _averaged(choices, np.array(fitted["draws"]), p_ideal) if "draws" in fitted else values
+
+
+def _averaged(choices: Choices, draws: Floats, p_ideal: Floats) -> dict[str, Floats]:
+    """Where the posterior has several peaks its mean lies between them, and these describe the person better."""
+    p_high, entropy, change = np.stack([choices.trace(draw) for draw in draws], axis=1)
+    values = {"p_high": p_high, "h": entropy, "delta_h": change, "kl": divergence_bits(p_ideal, p_high)}
+    return {f"{name}_averaged": each.mean(axis=0) for name, each in values.items()}

@@ -52,6 +52,8 @@ def fit(
     else:
         game, settings = _configured(config, near=path)
         fits = fit_trials(path, method=method, seed=seed, game=game, settings=settings)
+        if path.with_name("participants.csv").exists() and fits.cohort.people["anxiety_group"].isna().all():
+            notices = [f"{path} gives no anxiety_group. Fit the study folder to compare by group too."]
     out = out or options.default_out(path, "fit")
     write_fits(fits, out, left_out=[*notices, *problems])
     _show_comparison(fits.comparison)
