@@ -1,5 +1,36 @@
 """The command that gives the paper's results."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from experiment import terminal
+from experiment.commands import options
+
 app = typer.Typer()
+
+
+@app.command()
+def report(
+    path: Annotated[Path, typer.Argument(help="A study folder or a session folder.")],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="[default: report, in the study]")] = None,
+    config: options.Config = None,
+    include_pilots: options.IncludePilots = False,
+    pool_protocols: Annotated[
+        bool, typer.Option("--pool-protocols", help="Analyse sessions of different protocols together.")
+    ] = False,
+) -> None:
+    """Run the paper's tests and draw its figures: report.html and results.csv."""
+    from analysis.report.build import write_report
+
+    written = write_report(
+        path,
+        out or options.default_out(path, "report"),
+        config=config,
+        include_pilots=include_pilots,
+        pool_protocols=pool_protocols,
+    )
+    fitted = written.results["t"].count()
+    terminal.say(f"Fitted {fitted} of the paper's {len(written.results)} tests. Open {written.page}")
+    terminal.report(written.notices, written.problems)

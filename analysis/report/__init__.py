@@ -1,0 +1,1 @@
+"""The paper's tests and figures, on a study's own data."""

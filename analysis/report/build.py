@@ -1,0 +1,107 @@
+"""From a study's sessions to a report's files."""
+
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, get_args
+
+import pandas as pd
+
+from analysis.output import output_folder
+from analysis.report.catalogue import Table
+from analysis.report.figures.catalogue import draw_figures
+from analysis.report.findings import Findings, analyse
+from analysis.report.learning import METHOD, open_cache
+from analysis.report.methods import methods_text
+from analysis.report.page import report_page
+from analysis.report.r_script import r_script
+from analysis.report.sample import Sample, require_one_protocol
+from analysis.session.folder import require_sessions
+from analysis.study import load_study
+from analysis.tables import write_csv
+
+PAGE_NAME = "report.html"
+
+
+@dataclass(frozen=True)
+class Report:
+    """`results` and `sensitivity` are the CSV files of those names. `page` is report.html.
+
+    `notices` say what was left out by design. `problems` name what could not be read.
+    """
+
+    page: Path
+    results: pd.DataFrame
+    sensitivity: pd.DataFrame
+    notices: list[str]
+    problems: list[str]
+
+
+def write_report(
+    path: Path | str,
+    out: Path | str,
+    *,
+    config: Path | str | None = None,
+    include_pilots: bool = False,
+    pool_protocols: bool = False,
+) -> Report:
+    """Rescore a study folder or a session folder, run the paper's tests, and write the report into `out`.
+
+    `config` and `include_pilots` are as for `load_study`. Included participants who went through different
+    protocols are refused unless `pool_protocols` is set.
+    """
+    path, out = Path(path), Path(out)
+    require_sessions(path)
+    study = load_study(path, config=config, include_pilots=include_pilots)
+    sample = Sample(study, path)
+    if not pool_protocols:
+        require_one_protocol(sample)
+    findings = analyse(sample, open_cache(out, list(study.participants["participant"])))
+    with output_folder(out, command="report", provenance=_provenance(findings)) as scratch:
+        _write_tables(findings, scratch)
+        _write_texts(findings, scratch)
+    notices = [*study.notices, *findings.learning.notices, *_unfitted(findings.results)]
+    return Report(out / PAGE_NAME, findings.results, findings.sensitivity, notices, study.problems)
+
+
+def _write_tables(findings: Findings, folder: Path) -> None:
+    write_csv(findings.results, folder / "results.csv")
+    write_csv(findings.sensitivity, folder / "sensitivity.csv")
+    tables = {name: getattr(findings.tables, name) for name in get_args(Table)}
+    if len((learning := findings.learning).fits):
+        tables |= {"fits": learning.fits, "comparison": learning.comparison}
+    (folder / "tables").mkdir()
+    for name, table in tables.items():
+        write_csv(table, folder / "tables" / f"{name}.csv")
+
+
+def _write_texts(findings: Findings, folder: Path) -> None:
+    figures, methods = draw_figures(findings), methods_text(findings)
+    texts = {
+        PAGE_NAME: report_page(findings, figures, methods),
+        "methods.txt": methods,
+        "refit.R": r_script(findings.results),
+        **{f"figures/{name}.svg": svg for name, svg in figures.items()},
+    }
+    (folder / "figures").mkdir()
+    for name, text in texts.items():
+        (folder / name).write_text(text, encoding="utf-8", newline="\n")
+
+
+def _provenance(findings: Findings) -> dict[str, Any]:
+    sample = findings.sample
+    return {
+        "data": sorted(set(sample.study.participants["session_kind"])),
+        "protocols": list(sample.protocols),
+        "scoring": sample.study.scoring.model_dump(),
+        "learning_models": METHOD,
+        "mixedlm": version("mixedlm"),
+        "sessions_left_out": sample.left_out,
+    }
+
+
+def _unfitted(results: pd.DataFrame) -> list[str]:
+    reasons = results[results["t"].isna()].groupby("note", sort=False)["id"]
+    return [
+        f"{'Every test' if len(ids) == len(results) else ', '.join(ids)}. {note}" for note, ids in reasons
+    ]

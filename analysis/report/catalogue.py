@@ -1,0 +1,127 @@
+"""The paper's 25 tests, as data. `variables.py` defines the tables and columns that they name."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+Table = Literal["trials", "stacked", "slopes", "blocks", "decay", "reversals"]
+
+LOW_ANXIETY = "anxiety < 0"
+HIGH_ANXIETY = "anxiety > 0"
+
+
+@dataclass(frozen=True)
+class PaperTest:
+    """`term` is tested in the model `fixed`, with random `slopes` by participant.
+
+    `sign` is the sign that `term` has, under our coding, if it goes the paper's way. `claim` says that in
+    words, and its braces hold the paper's word, then the opposite. `where` reads alike in pandas and R.
+    """
+
+    id: str
+    fixed: str
+    term: str
+    slopes: str
+    sign: Literal[-1, 1]
+    paper_t: float
+    claim: str
+    table: Table = "trials"
+    where: str = ""
+
+    @property
+    def outcome(self) -> str:
+        return self.fixed.partition(" ")[0]
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(re.findall(r"[a-z]\w*", self.fixed)))
+
+    @property
+    def involves_group(self) -> bool:
+        return "anxiety" in self.term + self.where
+
+    def formulas(self) -> list[str]:
+        """The full model, then ever simpler ones to fall back on."""
+        slopes = dict.fromkeys([self.slopes, self.slopes.replace(" * ", ":"), ""])
+        return [f"{self.fixed} + ({f'1 + {slope}' if slope else '1'} | participant)" for slope in slopes]
+
+    def sentence(self, *, as_in_paper: bool) -> str:
+        return re.sub(r"\{(.*?)\|(.*?)\}", r"\1" if as_in_paper else r"\2", self.claim)
+
+
+# fmt: off
+TESTS = (
+    PaperTest("2A", "eu ~ h_z", "h_z", "h_z", +1, 18.37,
+              "EU {rises|falls} with H"),
+    PaperTest("2B", "z ~ is_h * adjust", "is_h:adjust", "is_h * adjust", +1, 9.75,
+              "From exploit to adjust periods, the balance shifts {from EU to H|from H to EU}", "stacked"),
+    PaperTest("2C", "delta ~ adjust", "adjust", "adjust", +1, 11.65,
+              "Δε is {higher|lower} in adjust periods than in exploit periods"),
+    PaperTest("2D-a", "beta_h ~ optimal", "optimal", "", -1, -4.84,
+              "The pupil's slope on H is {larger|smaller} on suboptimal choices than on optimal ones", "slopes"),
+    PaperTest("2D-b", "beta_eu ~ optimal", "optimal", "", +1, 5.27,
+              "The pupil's slope on EU is {larger|smaller} on optimal choices than on suboptimal ones", "slopes"),
+    PaperTest("3A-a", "investment ~ loss * anxiety", "loss:anxiety", "loss", +1, -2.53,
+              "With the partner who starts untrustworthy, the high-anxiety group invests {more|less} in losses, "
+              "relative to gains, than the low", where="trajectory == 'untrustworthy'"),
+    PaperTest("3A-b", "investment ~ loss * anxiety", "loss:anxiety", "loss", +1, -2.74,
+              "With the partner who starts trustworthy, the high-anxiety group invests {more|less} in losses, "
+              "relative to gains, than the low", where="trajectory == 'trustworthy'"),
+    PaperTest("3B", "delta ~ anxiety", "anxiety", "", +1, 2.89,
+              "Δε is {higher|lower} in the high-anxiety group than in the low"),
+    PaperTest("3C-a", "h ~ loss", "loss", "loss", +1, -5.76,
+              "H is {higher|lower} in losses than in gains"),
+    PaperTest("3C-b", "h ~ loss * anxiety", "loss:anxiety", "loss", +1, 2.69,
+              "Losses raise H {more|less} in the high-anxiety group than in the low"),
+    PaperTest("3D-a", "pupil ~ eu_z + h_z", "eu_z", "eu_z", +1, 3.88,
+              "The pupil's response {rises|falls} with EU"),
+    PaperTest("3D-b", "pupil ~ h_z * anxiety + eu_z * anxiety", "h_z:anxiety", "h_z", -1, -2.13,
+              "The pupil's slope on H is {lower|higher} in the high-anxiety group than in the low"),
+    PaperTest("3E", "pupil ~ adjust * anxiety", "adjust:anxiety", "adjust", -1, -3.12,
+              "Adjust periods raise the pupil's response {less|more} in the high-anxiety group than in the low"),
+    PaperTest("3F-a", "pupil ~ adjust * loss", "adjust:loss", "adjust * loss", +1, -2.39,
+              "In the low-anxiety group, adjust periods raise the pupil's response {more|less} when a partner "
+              "turns untrustworthy than when one turns trustworthy", where=LOW_ANXIETY),
+    PaperTest("3F-b", "pupil ~ loss", "loss", "loss", -1, 2.79,
+              "In the high-anxiety group, the pupil's response is {lower|higher} in losses than in gains",
+              where=HIGH_ANXIETY),
+    PaperTest("4B", "model_h ~ adjust", "adjust", "adjust", +1, 5.02,
+              "The learning model's H is {higher|lower} in adjust periods than in exploit periods"),
+    PaperTest("4C", "model_h ~ loss * anxiety", "loss:anxiety", "loss", -1, 6.31,
+              "The learning model's H in losses, relative to gains, is {lower|higher} in the high-anxiety group "
+              "than in the low"),
+    PaperTest("4D", "gamma0 ~ loss * anxiety", "loss:anxiety", "", -1, -2.33,
+              "The high-anxiety group keeps gains and forgets losses {more|less} than the low", "decay"),
+    PaperTest("4E", "kl ~ eu_z * anxiety", "eu_z:anxiety", "", -1, -2.56,
+              "Low EU with a trustworthy partner goes with straying from the ideal learner once that partner "
+              "turns, {more|less} so in the high-anxiety group than in the low", "reversals"),
+    PaperTest("S1A", "return_rate ~ predicted_z", "predicted_z", "predicted_z", +1, 33.87,
+              "The return rate {rises|falls} with the rate that gaze predicted"),
+    PaperTest("S1B-a", "h ~ optimal", "optimal", "optimal", -1, -6.77,
+              "H is {higher|lower} on suboptimal choices than on optimal ones"),
+    PaperTest("S1B-b", "eu ~ optimal", "optimal", "optimal", +1, 10.26,
+              "EU is {higher|lower} on optimal choices than on suboptimal ones"),
+    PaperTest("S1C", "h ~ neutral", "neutral", "neutral", +1, 3.97,
+              "H is {higher|lower} in neutral blocks than in those with the highest and lowest returns"),
+    PaperTest("S2-a", "investment_sd ~ h_z * anxiety", "h_z:anxiety", "h_z", -1, -3.14,
+              "The slope of choice variability on H is {lower|higher} in the high-anxiety group than in the low",
+              "blocks"),
+    PaperTest("S2-b", "investment_sd ~ h_z * loss * anxiety", "h_z:loss:anxiety", "h_z * loss", -1, 1.95,
+              "The high-anxiety group's slope of choice variability on H, relative to the low group's, is "
+              "{lower|higher} in losses than in gains", "blocks"),
+)
+# fmt: on
+
+BY_ID = {test.id: test for test in TESTS}
+
+_MIDPOINT = (
+    "Anyone who looks near the last return gives this result, since H is high near the bar's midpoint."
+)
+_FOLLOWS = "Anyone who follows the partners' returns gives this result."
+
+# Tests that come out the paper's way in simulated people who learn, but have none of its effects.
+BY_CONSTRUCTION = {
+    "2A": "H and EU come from the same gaze samples, so some of this arises with no learning at all.",
+    **dict.fromkeys(["2B", "2C", "S1B-a", "S1C"], _MIDPOINT),
+    **dict.fromkeys(["4B", "S1A"], _FOLLOWS),
+}

@@ -1,0 +1,109 @@
+"""The three kinds of panel. Each shows every participant, under their mean and its 95% interval."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.ticker import MaxNLocator
+from scipy import special
+
+from analysis.report.figures.style import EVERYONE, LEVELS, Look
+
+_SLOPE_BINS = 5
+_MARKED_UP_TO = 10
+
+
+def dots(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
+    """`y` at each level of `x`."""
+    levels = [level for level in LEVELS[x] if (rows[x] == level).any()]
+    groups = list(series(rows, hue))
+    width, random = 0.8 / (1 if hue == x else len(groups)), np.random.default_rng(0)
+    for index, (look, own) in enumerate(groups):
+        people = _by_person(own, x, y).reindex(columns=levels)
+        places = np.arange(len(levels)) + (0 if hue == x else (index - (len(groups) - 1) / 2) * width)
+        jitter = min(width, 0.5) * random.uniform(-0.42, -0.02, people.shape)
+        scatter(axes, (places + jitter).ravel(), people.to_numpy().ravel(), look)
+        mean_marks(axes, places + 0.15 * min(width, 0.5), people, look._replace(line="none"))
+    axes.set_xticks(range(len(levels)), [LEVELS[x][level].label for level in levels])
+    axes.set_xlim(-0.55, len(levels) - 0.45)
+
+
+def course(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
+    """`y` along `x`, which has the same values for everyone."""
+    for look, own in series(rows, hue):
+        people = _by_person(own, x, y)
+        along = people.columns.to_numpy(float)
+        _thin_lines(axes, [np.column_stack([along, person]) for person in people.to_numpy()], look)
+        mean, margin = interval(people)
+        axes.fill_between(along, mean - margin, mean + margin, color=look.colour, alpha=0.25, linewidth=0)
+        marker = look.marker if len(along) <= _MARKED_UP_TO else None
+        axes.plot(along, mean, color=look.colour, ls=look.line, lw=2, marker=marker, ms=4, label=look.label)
+    if pd.api.types.is_integer_dtype(rows[x]):
+        axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
+
+
+def slopes(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
+    """Each participant's own regression of `y` on `x`, under the means in fifths of `x`."""
+    edges = np.unique(rows[x].quantile(np.linspace(0, 1, _SLOPE_BINS + 1)[1:-1]))
+    for look, own in series(rows.assign(bin=np.searchsorted(edges, rows[x])), hue):
+        lines = [_own_line(person[x], person[y]) for _, person in own.groupby("participant")]
+        _thin_lines(axes, lines, look)
+        mean_marks(axes, own.groupby("bin")[x].mean().to_numpy(), _by_person(own, "bin", y), look)
+
+
+def series(rows: pd.DataFrame, hue: str) -> Iterator[tuple[Look, pd.DataFrame]]:
+    """The rows at each level of `hue` that has any."""
+    if not hue:
+        yield EVERYONE, rows
+    for level, look in LEVELS.get(hue, {}).items():
+        if len(own := rows[rows[hue] == level]):
+            yield look, own
+
+
+def interval(people: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's mean, and half the width of its 95% interval, which one participant does not give."""
+    quantile = special.stdtrit(np.maximum(people.count().to_numpy() - 1, 1), 0.975)
+    return people.mean().to_numpy(), quantile * people.sem().to_numpy()
+
+
+def scatter(axes: Axes, x: np.ndarray, y: np.ndarray, look: Look) -> None:
+    size, alpha = (3.5, 0.55) if len(x) < 60 else (2.6, 0.4)
+    axes.plot(x, y, ls="none", marker=look.marker, ms=size, mew=0, alpha=alpha, color=look.colour)
+
+
+def mean_marks(axes: Axes, places: np.ndarray, people: pd.DataFrame, look: Look) -> None:
+    mean, margin = interval(people)
+    axes.vlines(places, mean - margin, mean + margin, color=look.colour, lw=1.6, zorder=3)
+    axes.plot(
+        places,
+        mean,
+        color=look.colour,
+        ls=look.line,
+        lw=2,
+        marker=look.marker,
+        ms=6,
+        mec="white",
+        mew=0.6,
+        label=look.label,
+        zorder=4,
+    )
+
+
+def _by_person(rows: pd.DataFrame, x: str, y: str) -> pd.DataFrame:
+    return rows.groupby(["participant", x])[y].mean().astype(float).unstack()
+
+
+def _own_line(x: pd.Series, y: pd.Series) -> np.ndarray:
+    """Its two ends. It spans the middle 90% of `x`, so that one far trial does not stretch the axes."""
+    along, values = x.to_numpy(float), y.to_numpy(float)
+    centred, ends = along - along.mean(), np.quantile(along, [0.05, 0.95])
+    slope = centred @ values / (centred @ centred) if centred.any() else 0
+    return np.column_stack([ends, values.mean() + slope * (ends - along.mean())])
+
+
+def _thin_lines(axes: Axes, lines: list[np.ndarray], look: Look) -> None:
+    alpha = float(np.clip(0.9 / np.sqrt(len(lines)), 0.03, 0.3))
+    axes.add_collection(LineCollection(lines, colors=look.colour, linewidths=0.6, alpha=alpha, zorder=1))
+    axes.autoscale_view()

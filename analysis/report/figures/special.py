@@ -1,0 +1,62 @@
+"""Panels that only one or two figures have."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from scipy import stats
+
+from analysis.models.definitions import MAIN_MODEL, MODELS
+from analysis.models.recovery_figure import LABELS
+from analysis.report.figures.plots import mean_marks, scatter, series
+from analysis.report.figures.style import EVERYONE, GREY, INK, LEVELS
+
+MOST_TRIALS_SHOWN = 1500
+
+
+def trial_cloud(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
+    """Trials, by whether H or EU dominates in each."""
+    shown = rows.sample(min(len(rows), MOST_TRIALS_SHOWN), random_state=0)
+    for is_h, look in LEVELS["is_h"].items():
+        own = shown[shown["delta"] * is_h > 0]
+        scatter(axes, own[x].to_numpy(), own[y].to_numpy(), look)
+        axes.lines[-1].set_label(f"{look.label} dominates")
+
+
+def regression(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
+    """For tables with a row or two a participant: their means, and each group's line with its 95% band."""
+    for look, own in series(rows, hue):
+        along, values = own.groupby("participant")[[x, y]].mean().to_numpy().T
+        scatter(axes, along, values, look)
+        if len(along) < 3 or not np.ptp(along):
+            axes.lines[-1].set_label(look.label)
+            continue
+        line, grid = stats.linregress(along, values), np.linspace(along.min(), along.max(), 30)
+        fitted = line.intercept + line.slope * grid
+        error = line.stderr * np.sqrt(along.var() + (grid - along.mean()) ** 2)
+        margin = stats.t.ppf(0.975, len(along) - 2) * error
+        axes.fill_between(grid, fitted - margin, fitted + margin, color=look.colour, alpha=0.2, linewidth=0)
+        axes.plot(grid, fitted, color=look.colour, ls=look.line, lw=2, label=look.label)
+    axes.set_xlabel("EU while exploiting gains (bar widths)")
+
+
+def evidence(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
+    """Each participant's log evidence for each model, against their mean over the models."""
+    random = np.random.default_rng(0)
+    for look, own in series(rows, hue):
+        people = own.pivot(index="participant", columns=x, values=y)[list(MODELS)]
+        people, places = people.sub(people.mean(axis=1), axis=0), np.arange(len(MODELS))
+        jitter = random.uniform(-0.35, -0.02, people.shape)
+        scatter(axes, (places + jitter).ravel(), people.to_numpy().ravel(), look)
+        mean_marks(axes, places + 0.15, people, look._replace(line="none", label=""))
+    axes.set_xticks(range(len(MODELS)), list(MODELS), fontsize=7.5)
+
+
+def recovery(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
+    name = rows["parameter"].iloc[0]
+    bounds = MODELS[MAIN_MODEL].bounds[name]
+    axes.plot(bounds, bounds, color=GREY, ls="dotted", lw=1)
+    axes.vlines(rows[x], rows["low"], rows["high"], color=INK, alpha=0.12, lw=0.8)
+    scatter(axes, rows[x].to_numpy(), rows[y].to_numpy(), EVERYONE)
+    varies = np.ptp(rows[x]) > 0 and np.ptp(rows[y]) > 0
+    agreement = f" (r = {rows[x].corr(rows[y]):.2f})" if varies else ""
+    axes.set(title=LABELS[name] + agreement, xlabel="Fitted to the participant", ylabel="Recovered")

@@ -1,0 +1,88 @@
+"""How conditions and measures look and are named. Colours are Okabe and Ito's, and shapes repeat them."""
+
+from typing import Any, NamedTuple
+
+BLUE, VERMILION, GREEN, PURPLE, ORANGE = "#0072B2", "#D55E00", "#009E73", "#A8527F", "#B87F00"
+INK, GREY, SHADE = "#30383F", "#7C858D", "#EEEEEE"
+
+SETTINGS: dict[Any, Any] = {
+    "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans", "Arial", "Helvetica"],
+    "font.size": 8.5,
+    "axes.titlesize": 9,
+    "axes.titley": 1.0,  # Working it out takes longer than drawing the panel.
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "svg.fonttype": "none",  # Text stays text, so that it can be edited for a journal.
+    "svg.hashsalt": "trustgaze",  # The same data give the same file.
+}
+
+
+class Look(NamedTuple):
+    label: str
+    colour: str = INK
+    marker: str = "o"
+    line: str = "solid"
+
+
+EVERYONE = Look("")
+
+# A column's levels, in the order in which they are drawn. A participant with no group is given 0.
+LEVELS: dict[str, dict[Any, Look]] = {
+    "anxiety": {
+        -0.5: Look("Low anxiety", BLUE),
+        0.5: Look("High anxiety", VERMILION, "s", "dashed"),
+        0: Look("No group", GREY, "D", "dotted"),
+    },
+    "adjust": {-0.5: Look("Exploit", GREEN), 0.5: Look("Adjust", PURPLE, "s", "dashed")},
+    "loss": {-0.5: Look("Gain", GREEN), 0.5: Look("Loss", PURPLE, "s", "dashed")},
+    "valence": {
+        "gain": Look("Gain", GREEN),
+        "neutral": Look("Neutral", GREY, "D", "dotted"),
+        "loss": Look("Loss", PURPLE, "s", "dashed"),
+    },
+    "optimal": {-0.5: Look("Suboptimal"), 0.5: Look("Optimal")},
+    "neutral": {-0.5: Look("Highest and lowest"), 0.5: Look("Neutral")},
+    "is_h": {0.5: Look("H", PURPLE), -0.5: Look("EU", GREEN, "s", "dashed")},
+    "trajectory": {
+        "trustworthy": Look("Starts trustworthy", GREEN),
+        "neutral": Look("Starts neutral", GREY, "D", "dotted"),
+        "untrustworthy": Look("Starts untrustworthy", PURPLE, "s", "dashed"),
+    },
+    "source": {"played": Look("Participants"), "model": Look("Fitted model", ORANGE, "s", "dashed")},
+    "rates": {"paid": Look("Returned"), "gaze": Look("Predicted by gaze", ORANGE, "s", "dashed")},
+    "participant_excluded": {0: Look("Included"), 1: Look("Excluded")},
+}
+
+AXIS_LABELS = {
+    "adjust": "Period",
+    "anxiety": "",
+    "beta_eu": "Pupil's slope on EU (% per SD)",
+    "beta_h": "Pupil's slope on H (% per SD)",
+    "block": "Block with the partner",
+    "delta": "Δε = z(H) − z(EU)",
+    "drift_error_px": "Drift error (px)",
+    "eu": "EU (bar widths)",
+    "log_evidence": "Relative log evidence",
+    "gamma0": "γ0 (1 = nothing forgotten)",
+    "gaze_share": "Share of gaze (%)",
+    "h": "H (bits)",
+    "investment": "Investment ($)",
+    "investment_sd": "SD of investment in a block ($)",
+    "kl": "KL from the ideal learner (bits)",
+    "loss": "Partner's valence",
+    "model_h": "Model's H (bits)",
+    "neutral": "Blocks",
+    "no_gaze": "Trials without gaze (%)",
+    "no_pupil": "Trials without pupil (%)",
+    "optimal": "Choice",
+    "participant_excluded": "",
+    "partner_round": "Round with the partner",
+    "position": "Position on the bar (0 to 1)",
+    "prediction_s": "Time from the bar's onset (s)",
+    "feedback_s": "Time from the outcome (s)",
+    "pupil": "Change in pupil area (%)",
+    "rate_pct": "Return rate (%)",
+    "z": "Uncertainty (z)",
+}

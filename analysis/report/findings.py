@@ -1,0 +1,37 @@
+"""Everything that a report says, worked out once from a study."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.report.learning import Learning, fit_learning
+from analysis.report.no_learning import NoLearning, without_learning
+from analysis.report.results import run_tests
+from analysis.report.sample import Sample
+from analysis.report.sensitivity import run_checks
+from analysis.report.variables import Tables, code_design
+
+
+@dataclass(frozen=True)
+class Findings:
+    sample: Sample
+    learning: Learning
+    tables: Tables
+    results: pd.DataFrame
+    sensitivity: pd.DataFrame
+    no_learning: NoLearning | None
+
+
+def analyse(sample: Sample, cache: Path) -> Findings:
+    learning = fit_learning(sample.trials_by_game(), sample.study.scoring.models, cache)
+    tables = make_tables(sample, learning)
+    results = run_tests(tables, nobody=sample.why_nobody)
+    no_learning = without_learning(tables, sample.study.gaze_traces(), results)
+    return Findings(sample, learning, tables, results, run_checks(tables, results), no_learning)
+
+
+def make_tables(sample: Sample, learning: Learning) -> Tables:
+    coded = pd.concat(code_design(trials, game) for game, trials in sample.trials_by_game().items())
+    answered = coded[coded["missed"] == 0].merge(learning.trials, on=["participant", "trial"], how="left")
+    return Tables(answered, learning.parameters)

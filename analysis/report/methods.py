@@ -1,0 +1,58 @@
+"""A methods section, filled in from the study's own settings and counts."""
+
+from collections.abc import Iterable
+from importlib.metadata import version
+
+from analysis.game import PERIOD_ROUNDS
+from analysis.report.findings import Findings
+from analysis.report.sample import first_parts
+from analysis.report.templating import fill
+from analysis.settings import resolve_game, trustgaze_version
+
+_SOURCES = {
+    "eyelink": "an EyeLink tracker",
+    "mouse": "a mouse standing in for the eyes (with a synthetic pupil)",
+    "simulated": "a simulation of the eyes",
+    "none": "no tracker",
+}
+
+
+def methods_text(findings: Findings) -> str:
+    """Of pooled protocols it describes the commonest, and says so."""
+    sample = findings.sample
+    protocols = list(sample.protocols.values())
+    config = (protocols[0] if protocols else sample.study.people)[0].config or {}
+    parts = first_parts(sample)
+    groups = sample.included["anxiety_group"]
+    text = fill(
+        "methods.txt",
+        sample=sample,
+        protocols=protocols,
+        groups={
+            "low": (groups == "low").sum(),
+            "high": (groups == "high").sum(),
+            "none": groups.isna().sum(),
+        },
+        game=resolve_game(config),
+        period_rounds=PERIOD_ROUNDS,
+        protocol=config["protocol"],
+        rig=config["rig"],
+        scoring=sample.study.scoring,
+        sources=" or ".join(dict.fromkeys(_SOURCES[part.gaze_source] for part in parts)),
+        is_eyelink=any(part.gaze_source == "eyelink" for part in parts),
+        rates=_span(part.rate_hz for part in parts),
+        bar_width=_span(round(part.screen.bar_width_deg, 1) for part in parts),
+        bar_height=_span(round(part.screen.bar_height_deg, 1) for part in parts),
+        trials=sample.trials,
+        answered=findings.tables.answered,
+        fitted=findings.results["t"].notna().sum(),
+        versions={"trustgaze": trustgaze_version(), "mixedlm": version("mixedlm")},
+    )
+    paragraphs = [" ".join(paragraph.split()) for paragraph in text.split("\n\n")]
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _span(values: Iterable[float]) -> str:
+    """One value, or the range if the sessions differ."""
+    found = sorted(set(values))
+    return " to ".join(f"{value:g}" for value in dict.fromkeys(found[:1] + found[-1:]))

@@ -1,0 +1,99 @@
+"""One linear mixed model, by REML with Satterthwaite's degrees of freedom. Only this file knows mixedlm."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from mixedlm.inference.ddf import satterthwaite_df
+from mixedlm.models.control import LmerControl
+from mixedlm.models.lmer import LmerResult
+from mixedlm.models.lmer_fit import LmerMod
+from scipy import special
+
+from analysis.models.definitions import Floats
+
+MAX_ITERATIONS = 1000
+_RESTARTS = 4
+_SAME_DEVIANCE = 1e-6
+_BOUNDARY = 1e-3  # In residual SDs. An optimiser only creeps up on zero, so lme4's 1e-4 misses some.
+
+
+class CannotFit(Exception):
+    """Its text says why the data do not support this model."""
+
+
+@dataclass(frozen=True)
+class MixedFit:
+    """`terms` has estimate, se, t, df and p. `singular` means that a variance is 0 or a correlation ±1."""
+
+    terms: pd.DataFrame
+    singular: bool
+
+
+def fit_mixed(formula: str, data: pd.DataFrame) -> MixedFit:
+    """`formula` is in lme4's syntax, with numeric predictors and one grouping factor."""
+    # Each thing that mixedlm warns of is read from its result below.
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        try:
+            fit = _best_fit(_identifiable_model(formula, data))
+            se, df = np.sqrt(np.diag(fit.vcov())), satterthwaite_df(fit).df
+        except (ValueError, RuntimeError, np.linalg.LinAlgError):
+            raise CannotFit("the model did not converge") from None
+    if not (np.isfinite(df).all() and fit.sigma > 1e-5 * fit.matrices.y.std() and (se > 0).all()):
+        raise CannotFit("the model leaves no variance to test against")
+    t = fit.beta / se
+    terms = {"estimate": fit.beta, "se": se, "t": t, "df": df, "p": 2 * special.stdtr(df, -np.abs(t))}
+    return MixedFit(pd.DataFrame(terms, index=fit.matrices.fixed_names), _is_singular(fit))
+
+
+def _identifiable_model(formula: str, data: pd.DataFrame) -> LmerMod:
+    control = LmerControl(
+        optimizer="L-BFGS-B", use_analytic_gradient=True, ftol=1e-13, maxiter=MAX_ITERATIONS
+    )
+    model = LmerMod(formula, data, control=control)
+    matrices = model.matrices
+    if np.linalg.matrix_rank(matrices.X) < matrices.n_fixed:
+        raise CannotFit("its predictors cannot be told apart in these data")
+    if matrices.n_obs <= max(matrices.n_random, matrices.n_fixed):
+        raise CannotFit("there are too few rows for each participant")
+    return model
+
+
+def _best_fit(model: LmerMod) -> LmerResult:
+    """A search can stall at a boundary that is not the optimum, so it starts again from beyond it."""
+    best = model.fit()
+    for _ in range(_RESTARTS):
+        if best.converged and not _is_singular(best):
+            break
+        again = model.fit(start=_off_the_boundary(best.theta))
+        gain = best.deviance - again.deviance
+        if gain > _SAME_DEVIANCE or (again.converged and gain > -_SAME_DEVIANCE):
+            best = again
+        if best.converged and gain <= _SAME_DEVIANCE:
+            break
+    if not best.converged:
+        best = model.fit(start=best.theta, method="COBYQA")  # Slow, but rounding does not trouble it.
+    if not best.converged:
+        raise CannotFit("the model did not converge")
+    return best
+
+
+def _is_singular(fit: LmerResult) -> bool:
+    return bool(np.linalg.svd(_cholesky(fit.theta), compute_uv=False).min() < _BOUNDARY)
+
+
+def _off_the_boundary(theta: Floats) -> Floats:
+    """Nearly the same covariance, factored afresh with no zero on the diagonal."""
+    factor = _cholesky(theta)
+    mirrored = factor * np.where(np.diag(factor) < _BOUNDARY, -1, 1)
+    np.fill_diagonal(mirrored, np.maximum(np.diag(factor), 0.05))
+    return mirrored[np.tril_indices(len(factor))]
+
+
+def _cholesky(theta: Floats) -> Floats:
+    """mixedlm keeps the random effects' relative Cholesky factor row by row."""
+    size = int(np.sqrt(2 * len(theta)))
+    factor = np.zeros((size, size))
+    factor[np.tril_indices(size)] = theta
+    return factor

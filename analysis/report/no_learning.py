@@ -1,0 +1,70 @@
+"""How much of test 2A arises with no learning at all.
+
+H and EU come from the same samples, and gaze that spreads further crosses the midpoint more often. So each
+trial's gaze is moved along the bar, unchanged in shape, to the mean position of another of that
+participant's trials. Where they look then says nothing of the partner, and what is left of 2A is geometry.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from analysis.models.definitions import Floats
+from analysis.report.catalogue import BY_ID
+from analysis.report.results import run_test
+from analysis.report.variables import Tables
+from analysis.scoring.gaze import policy_uncertainty
+
+SHUFFLES = 10
+
+
+@dataclass(frozen=True)
+class NoLearning:
+    """Slopes of EU on H are in bar widths a bit. `shuffles` has the `slope` and `t` of each shuffle,
+    and `example` the first one's trials.
+    """
+
+    observed_slope: float
+    shuffles: pd.DataFrame
+    example: pd.DataFrame
+
+    @property
+    def slope(self) -> float:
+        return float(self.shuffles["slope"].mean())
+
+
+def without_learning(tables: Tables, traces: pd.DataFrame, results: pd.DataFrame) -> NoLearning | None:
+    """`traces` are the study's gaze traces. There is nothing to explain if 2A could not be fitted."""
+    estimate = results.set_index("id")["estimate"]["2A"]
+    if pd.isna(estimate):
+        return None
+    trials = tables.answered.dropna(subset="h_gaze")
+    positions = traces["position"].to_numpy()
+    places = traces.groupby(["participant", "trial"], observed=True).indices
+    looks = [positions[places[key]] for key in zip(trials["participant"], trials["trial"], strict=True)]
+    people = list(trials.groupby("participant").indices.values())
+    random, rows, examples = np.random.default_rng(0), [], []
+    for _ in range(SHUFFLES):
+        moved = move_looks(looks, people, random)
+        shuffled = Tables(
+            trials.assign(
+                h_gaze=[policy_uncertainty(look) for look in moved], eu_gaze=[look.std() for look in moved]
+            ),
+            tables.parameters,
+        )
+        if "t" in (row := run_test(BY_ID["2A"], shuffled)):
+            rows.append({"slope": row["estimate"] / shuffled.trials["h"].std(ddof=0), "t": row["t"]})
+            examples = examples or [shuffled.trials]
+    if not rows:
+        return None
+    return NoLearning(estimate / trials["h_gaze"].std(ddof=0), pd.DataFrame(rows), examples[0])
+
+
+def move_looks(looks: list[Floats], people: list[np.ndarray], random: np.random.Generator) -> list[Floats]:
+    """`people` has the indices of each participant's looks. Positions are clipped, as in scoring."""
+    centres = np.array([look.mean() for look in looks])
+    shifts = np.empty(len(looks))
+    for own in people:
+        shifts[own] = centres[random.permutation(own)] - centres[own]
+    return [(look + shift).clip(0, 1) for look, shift in zip(looks, shifts, strict=True)]

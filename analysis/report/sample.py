@@ -1,0 +1,134 @@
+"""Who is in a report, who is not, and how good their data are."""
+
+import functools
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.documents import differences
+from analysis.errors import UserError, some
+from analysis.game import Game
+from analysis.person import Person
+from analysis.session import events as log
+from analysis.session.folder import open_session, session_folders
+from analysis.session.header import read_header
+from analysis.settings import resolve_game
+from analysis.study import Study
+
+_ABOUT_PERSON = ["participant", "session_kind", "protocol", "anxiety_group", "doubted_partners"]
+_KINDS = {"simulated": "simulated", "pilot": "pilot", "test": "rig test"}
+
+
+@dataclass(frozen=True)
+class Sample:
+    study: Study
+    path: Path
+
+    @functools.cached_property
+    def included(self) -> pd.DataFrame:
+        return self.study.participants[self.study.participants["participant_excluded"] == 0]
+
+    @functools.cached_property
+    def people(self) -> list[Person]:
+        """The included participants."""
+        return [person for person in self.study.people if not person.row["participant_excluded"]]
+
+    @functools.cached_property
+    def trials(self) -> pd.DataFrame:
+        """The included participants' trials, missed ones too."""
+        return self.study.trials.merge(self.included[_ABOUT_PERSON], on="participant")
+
+    def trials_by_game(self) -> dict[Game, pd.DataFrame]:
+        players: dict[Game, list[str]] = {}
+        for person in self.people:
+            players.setdefault(resolve_game(person.config or {}), []).append(person.row["participant"])
+        games = players or {self.study.game: []}
+        return {game: self.trials[self.trials["participant"].isin(names)] for game, names in games.items()}
+
+    @property
+    def protocols(self) -> dict[str, list[Person]]:
+        """The included participants by protocol, the commonest first."""
+        found: dict[str, list[Person]] = {}
+        for person in self.people:
+            found.setdefault(person.row["protocol"], []).append(person)
+        return dict(sorted(found.items(), key=lambda item: -len(item[1])))
+
+    @property
+    def stamp(self) -> str:
+        """What marks the page and each figure. It is empty if every session is a lab's."""
+        kinds = set(self.study.participants["session_kind"])
+        words = " and ".join(word for kind, word in _KINDS.items() if kind in kinds)
+        return words and f"{'includes ' if 'lab' in kinds else ''}{words} data".upper()
+
+    def explain(self, reasons: str) -> str:
+        """An exclusion_reason, in words."""
+        share = f"{self.study.scoring.participants.max_excluded_share:.0%}"
+        words = {
+            "one_stake": "chose one stake on every answered trial",
+            "gaze": f"no usable gaze on over {share} of trials",
+            "pupil": f"no usable pupil response on over {share} of trials",
+            "unfinished": "session not finished",
+            "operator": "excluded by the operator",
+        }
+        return "; ".join(words[reason] for reason in reasons.split("+"))
+
+    @property
+    def exclusions(self) -> Counter[str]:
+        """How many participants each reason holds for. One can have several."""
+        reasons = self.study.participants["exclusion_reason"].dropna()
+        return Counter(reason for joined in reasons for reason in joined.split("+"))
+
+    @property
+    def exclusion_counts(self) -> str:
+        return "; ".join(f"{self.explain(reason)}: {count}" for reason, count in self.exclusions.items())
+
+    @property
+    def why_nobody(self) -> str:
+        if self.people:
+            return "no included participant answered a trial"
+        return f"every participant is excluded ({self.exclusion_counts})"
+
+    @functools.cached_property
+    def left_out(self) -> Counter[str]:
+        """Counts of the sessions that are in no table: withdrawn, not_lab or unreadable."""
+        scored = {person.folder for person in self.study.people}
+        is_lab_only = (self.study.participants["session_kind"] == "lab").all()
+        return Counter(
+            _why_left_out(folder, is_lab_only)
+            for folder in session_folders(self.path)
+            if folder not in scored
+        )
+
+
+def require_one_protocol(sample: Sample) -> None:
+    if len(protocols := sample.protocols) < 2:
+        return
+    first, second, *_ = (read_header(people[0].folder or sample.path) for people in protocols.values())
+    listed = [
+        f"{name}: {some([person.row['participant'] for person in people])}"
+        for name, people in protocols.items()
+    ]
+    raise UserError(
+        f"These sessions ran under {len(protocols)} different protocols:\n  "
+        + some(listed, separator="\n  ")
+        + f"\nThe first two differ in {some(differences(first.protocol, second.protocol))}.\n"
+        "Give each protocol a study folder of its own, or add --pool-protocols to analyse them together."
+    )
+
+
+def _why_left_out(folder: Path, is_lab_only: bool) -> str:
+    try:
+        session = open_session(folder)
+    except UserError:
+        return "unreadable"
+    if session.status == "withdrawn":
+        return "withdrawn"
+    return "not_lab" if is_lab_only and session.header.kind != "lab" else "unreadable"
+
+
+def first_parts(sample: Sample) -> list[log.PartStarted]:
+    """How each described session began: its gaze source, rate and screen."""
+    folders = [person.folder for person in sample.people or sample.study.people if person.folder]
+    return [part for folder in folders for part in open_session(folder).all(log.PartStarted)[:1]]

@@ -1,0 +1,50 @@
+# Refits the report's tests with lme4 and lmerTest, and compares each t with results.csv.
+#
+#   Rscript refit.R [FILE]      FILE, if given, receives the comparison as a CSV.
+#
+# In an interactive session, first set the working directory to this script's folder.
+suppressPackageStartupMessages(library(lmerTest))
+
+tolerance <- 0.01
+script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
+folder <- if (length(script)) dirname(gsub("~+~", " ", script[1], fixed = TRUE)) else "."
+
+read_table <- function(...) {
+  read.csv(file.path(folder, ...), na.strings = "", colClasses = c(participant = "character"))
+}
+
+# One optimiser can stop short at a boundary, so keep the best of three.
+refit <- function(id, formula, term, data) {
+  fits <- lapply(c("bobyqa", "nloptwrap", "Nelder_Mead"), function(optimizer) {
+    control <- lmerControl(optimizer = optimizer, calc.derivs = FALSE, check.conv.singular = "ignore")
+    suppressWarnings(lmer(formula, data, REML = TRUE, control = control))
+  })
+  fit <- fits[[which.min(sapply(fits, REMLcrit))]]
+  found <- coef(summary(fit, ddf = "Satterthwaite"))[term, ]
+  data.frame(
+    id, estimate = found[["Estimate"]], se = found[["Std. Error"]], t = found[["t value"]],
+    df = found[["df"]], p = found[["Pr(>|t|)"]], n_rows = nobs(fit), singular = isSingular(fit, 1e-3)
+  )
+}
+
+{% for table in tables %}
+{{ table }} <- read_table("tables", "{{ table }}.csv")
+{% endfor %}
+
+refits <- rbind(
+{% for test, formula in tests %}
+  refit("{{ test.id }}", {{ formula }}, "{{ test.term }}", {{ "subset(%s, %s)" % (test.table, test.where) if test.where else test.table }}){{ "" if loop.last else "," }}
+{% endfor %}
+)
+if (is.null(refits)) {
+  cat("The report fitted no test, so there is nothing to refit.\n")
+} else {
+  reported <- read.csv(file.path(folder, "results.csv"), colClasses = c(id = "character"), encoding = "UTF-8")
+  refits$reported_t <- reported$t[match(refits$id, reported$id)]
+  refits$reported_df <- reported$df[match(refits$id, reported$id)]
+  print(refits, digits = 4, row.names = FALSE, width = 160)
+  for (file in head(commandArgs(trailingOnly = TRUE), 1)) write.csv(refits, file, row.names = FALSE)
+  gaps <- abs(refits$t - refits$reported_t)
+  cat(sprintf("Largest difference in t over %d tests: %.5f\n", nrow(refits), max(gaps)))
+  if (any(gaps > tolerance)) stop("lme4 and results.csv differ in ", toString(refits$id[gaps > tolerance]))
+}
