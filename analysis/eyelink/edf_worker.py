@@ -40,9 +40,9 @@ def unpack(bindings: dict[str, Any], handle: Any, most_items: int) -> dict[str, 
     flags = slice(structure.flags.offset, structure.flags.offset + structure.flags.size)
 
     messages, marks = [], []
-    samples, last_kind, last_address = 0, 0, None
-    with Path("samples.bin").open("wb", buffering=1 << 20) as output:
-        write = output.write
+    last_kind, last_address = 0, None
+    with Path("samples.bin").open("wb") as output:
+        pending = bytearray()
         for _ in range(most_items):
             if not (kind := next_kind(file)):
                 break
@@ -51,17 +51,20 @@ def unpack(bindings: dict[str, Any], handle: Any, most_items: int) -> dict[str, 
                 if (address := item_address(file)) != last_address:
                     view = memoryview((ctypes.c_char * ctypes.sizeof(structure)).from_address(address))
                     head_view, flags_view, last_address = view[:head], view[flags], address
-                write(head_view)
-                write(flags_view)
-                samples += 1
+                pending += head_view
+                pending += flags_view
             elif kind == MESSAGE:
                 event = bindings["FEVENT"].from_address(item_address(file))
                 messages.append((event.sttime, _text(event.message).hex()))
             elif kind == RECORDING:
                 mark = bindings["RECORDINGS"].from_address(item_address(file))
+                output.write(pending)
+                pending.clear()
+                samples = output.tell() // (head + structure.flags.size)
                 marks.append({name: getattr(mark, name) for name, _ in mark._fields_} | {"sample": samples})
         else:
             sys.exit("The file never ends.")
+        output.write(pending)
     offsets = {name: getattr(structure, name).offset for name in SAMPLE_FIELDS} | {"flags": head}
     return {"messages": messages, "marks": marks, "offsets": offsets, "last_kind": last_kind}
 

@@ -306,7 +306,7 @@ def test_inspect_gives_calibration_errors_and_data_loss(tmp_path):
 def test_an_edfs_diameter_is_squared(tmp_path):
     path = write(tmp_path / "a.edf")
     path.write_bytes(
-        path.read_bytes().replace(b"\x0a\x72\x00\x01", b"\x0a\x72\x00\x80")
+        path.read_bytes().replace(b"\x56\x00\x01\x93", b"\x56\x00\x80\x93")
     )  # The pupil's scale.
     assert summarise(read_file(path))["pupil"] == "diameter"
     assert list(scores(path)["pupil_area_change_pct"]) == pytest.approx([21] * 3)
