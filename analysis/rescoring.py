@@ -10,7 +10,6 @@ from analysis.eyelink.comparison import compare
 from analysis.eyelink.session_edfs import edf_parts, link_parts
 from analysis.participants import participant_row, session_facts
 from analysis.person import Cohort, Person, Withdrawn, few_at_a_time, kept_apart
-from analysis.progress import in_parallel
 from analysis.scoring.trial import score_recordings
 from analysis.session.folder import open_session, require_sessions
 from analysis.session.header import Header, read_header
@@ -24,10 +23,7 @@ def rescore_sessions(path: Path, *, config: Path | None, include_pilots: bool, f
     headers = _chosen_sessions(path, include_pilots, notices, problems)
     scoring = _shared_scoring(list(headers.values()), changes, config, notices)
     score = functools.partial(_score_session, scoring=scoring, from_edf=from_edf)
-    if from_edf:
-        results = few_at_a_time(score, list(headers), label="Scoring")
-    else:
-        results = in_parallel(score, list(headers), label="Scoring", worthwhile_from=24)
+    results = few_at_a_time(score, list(headers), label="Scoring")
     return Cohort.of(results, scoring=scoring, notices=notices, problems=problems)
 
 

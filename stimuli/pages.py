@@ -10,7 +10,7 @@ _WIDTH = 960
 
 
 def reading(look: Look, name: str, title: str, body: str, hint: str) -> Screen:
-    is_short = len(body) < 160
+    is_short = len(body) < 160 and "\n\n" not in body
     text = Text(body, 0, 20, 30, look.ink, box=(_WIDTH, 660), align="center" if is_short else "left")
     return look.screen(name, _title(look, title, -130 if is_short else -380), text, look.hint(hint))
 
