@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from analysis.errors import some
 from analysis.game import Game
 from analysis.models.inputs import Input
 from analysis.sheets import BLANKS
@@ -40,6 +41,21 @@ def read_cohort(data: pd.DataFrame | Path | str, *, game: Game) -> Cohort:
         "Add their rows, or number the trials from 1.",
     )
     return Cohort(trials[TRIAL_COLUMNS].fillna({"returned": 0.0}).reset_index(drop=True), _people(table))
+
+
+def stray_partners(cohort: Cohort) -> list[str]:
+    """Any number of partners is allowed, so a mistyped name can only be pointed out."""
+    trials = cohort.trials
+    met = trials.groupby(["participant", "partner"])["trial"].transform("size")
+    strays = trials[(met == 1) & (met.groupby(trials["participant"]).transform("median") >= 5)]
+    named = [
+        f"'{row.partner}' (participant {row.participant}, trial {row.trial})" for row in strays.itertuples()
+    ]
+    return (
+        [f"Met only once, and fitted as a partner of their own: {some(named)}. Check the spelling."]
+        if named
+        else []
+    )
 
 
 def _check_money(table: Input, game: Game) -> None:

@@ -13,7 +13,7 @@ from analysis.errors import UserError, some
 from analysis.game import Game
 from analysis.models.caching import fit_person_cached
 from analysis.models.choices import Choices
-from analysis.models.cohort import TRIAL_COLUMNS, Cohort, read_cohort
+from analysis.models.cohort import TRIAL_COLUMNS, Cohort, read_cohort, stray_partners
 from analysis.models.definitions import MAIN_MODEL, PARAMETERS, Method, require_one_of
 from analysis.models.flags import MIN_CHOICES, flagged, joined_flags
 from analysis.models.ideal import ideal_parameters
@@ -109,7 +109,8 @@ def fit_trials(
         choices = Choices.of(played, game=game, link=settings.gamma_link)
         estimates = fit_person_cached(choices, method=method, seed=seed, cache=cache)
         facts = {"participant": participant, **_facts(choices)}
-        rows = [{"model": model, **estimate, **facts} for model, estimate in estimates.items()]
+        # The draws would fill the memory in a large cohort.
+        rows = [{"model": model, **found, **facts, "draws": None} for model, found in estimates.items()]
         return rows, trial_values(
             played, choices, fitted=estimates[MAIN_MODEL], ideal=ideal, kalman=settings.kalman
         )
@@ -121,9 +122,8 @@ def fit_trials(
         **{name: np.concatenate([person[name] for person in values]) for name in values[0]}
     )
     comparison = compare_fits(fits, method)
-    return Fits(
-        fits, comparison, per_trial, cohort, method, int(seed), game, settings, _notices(fits, method)
-    )
+    notices = [*stray_partners(cohort), *_notices(fits, method)]
+    return Fits(fits, comparison, per_trial, cohort, method, int(seed), game, settings, notices)
 
 
 def require_seed(seed: int) -> None:

@@ -1,14 +1,16 @@
 """The ideal learner, and how far a fitted one is from it."""
 
 import functools
+import itertools
 
 import numpy as np
 from scipy import special
 
 from analysis.game import Game
 from analysis.models import rule
-from analysis.models.definitions import MAIN_MODEL, MODELS, Floats, Link, is_logit
+from analysis.models.definitions import MAIN_MODEL, MODELS, PARAMETERS, Floats, Link, is_logit
 from analysis.models.optimiser import minimise
+from analysis.progress import in_parallel
 from analysis.schedule import make_schedule
 
 # Near break-even the noise decides between gain and loss, so earnings are averaged over many draws of it.
@@ -27,19 +29,26 @@ def _ideal_point(game: Game, link: Link) -> tuple[float, ...]:
         for seed in range(max(SIMULATED_TRIALS // (game.rounds * len(game.partners)), 1))
         for trial in sorted(make_schedule(game, seed=seed), key=lambda trial: trial.partner)
     ]
+    logit = is_logit(link)
     high, low = game.high_stake_dollars, game.low_stake_dollars
     opens = np.array([trial.partner_round == 1 for trial in trials])
     returned = np.array([game.returned_cents(high, trial.return_rate) / 100 for trial in trials])
     outcomes = rule.outcome_signs(high, returned)
     # A trial's noise is not known at its choice, so the mean rate is what that choice can expect.
     costs = np.array([(high - low) * (1 - game.multiplier * trial.mean_return_rate) for trial in trials])
-    point, _ = minimise(
-        lambda points: rule.total_cost(
-            points, opens, outcomes, np.zeros_like(outcomes), costs / len(costs), is_logit(link)
-        ),
-        MODELS[MAIN_MODEL].box,
-        np.random.default_rng(0),
-    )
+
+    def mean_cost(points: Floats) -> Floats:
+        return rule.total_cost(points, opens, outcomes, np.zeros_like(outcomes), costs, logit) / len(costs)
+
+    def search(ends: tuple[int, ...]) -> tuple[Floats, float]:
+        box = MODELS[MAIN_MODEL].box
+        box[ends, [PARAMETERS.index("gamma1_pos"), PARAMETERS.index("gamma1_neg")]] = 0
+        return minimise(mean_cost, box, np.random.default_rng(0))
+
+    # Quite different learners earn almost the same, so each pairing of γ1's signs gets a search of its own.
+    quadrants = list(itertools.product((0, 1), repeat=2))
+    found = in_parallel(search, quadrants, label="Finding the ideal learner", using="threads")
+    point, _ = min(found, key=lambda result: result[1])
     return tuple(point.tolist())
 
 
