@@ -108,7 +108,7 @@ def kept_apart(
 
 
 def few_at_a_time(work: Callable[[Item], Result], items: Sequence[Item], *, label: str) -> list[Result]:
-    """For work that is done outside Python, on a whole session's samples."""
+    """For work on a whole session's samples. Threads will do, as most of it is done outside Python."""
     room = threading.Semaphore(MAX_OPEN_SESSIONS)
 
     def wait_then_work(item: Item) -> Result:

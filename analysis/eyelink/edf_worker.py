@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 SAMPLE, MESSAGE, RECORDING = 200, 24, 30
-CHECK_AND_FIX = 2  # As SR's converter does. It blanks the few samples between two halves of one blink.
+CHECK_AND_FIX = 2  # As SR's converter does. It also blanks the samples between two halves of one blink.
 NO_CHECK = 0
 INPUT, MEND = "in.edf", "mend"
 END_MARK, LONGEST_ITEM = bytes(2), 400

@@ -52,4 +52,6 @@ def _what_it_is(head: bytes) -> str:
         return ": it is in the European Data Format, which shares the name EDF"
     if head.startswith((b"\xff\xfe", b"\xfe\xff")):
         return " as the converter writes it: it was saved again as UTF-16"
+    if head.startswith(b"** ") and b"\r" in head:
+        return " as the converter writes it: its lines end in a carriage return alone"
     return ""

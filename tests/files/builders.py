@@ -72,9 +72,10 @@ def scores(path, **options):
     return load_study(path, **options).trials
 
 
-def lab_session(study, template, participant, parts, *, edfs=None):
+def lab_session(study, template, participant, parts, *, edfs=None, eyes=lambda link: None):
     """A session of three trials. `parts` gives each part's trial numbers and gaze source.
 
+    `eyes` may change what link and EDF both hold.
     `edfs` may turn a part's recording into what its EDF holds, or into None for an EDF that was never fetched.
     """
     model = open_session(template)
@@ -88,6 +89,7 @@ def lab_session(study, template, participant, parts, *, edfs=None):
             link = recording(
                 numbers, session=f"id{participant} lab {part} 3", participant=participant, source=source
             )
+            eyes(link)
             changes = {"part": part, "gaze_source": source, "edf_name": name, "rate_hz": 1000}
             journal.start_part(model.last(log.PartStarted).model_copy(update=changes))
             journal.add(log.Outcome(trial=numbers[-1], time_ms=0, stake_cents=100, returned_cents=200))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from analysis.recording import Recording, Samples
 from tests.files.asc_writer import in_file_order
 
 PREAMBLE = (
@@ -23,10 +24,10 @@ SAMPLE = np.dtype([("flags", ">u2"), ("time", ">u4"), ("x", ">i2"), ("y", ">i2")
 
 
 def write_edf(path, recording, *, eye="left"):
-    """Each block becomes one recording. Messages are stamped in whole ms."""
+    """Each unbroken stretch becomes one recording. Messages are stamped in whole ms."""
     with Path(path).open("wb") as file:
         file.write(PREAMBLE)
-        for kind, item in in_file_order(recording):
+        for kind, item in in_file_order(Recording(recording.messages, _without_seams(recording.blocks))):
             if kind == "message":
                 text = item.text.encode() + b"\0"
                 file.write(struct.pack(">HBIBH", 0x1800, 0x21, int(item.time_ms), 0x5E, len(text)))
@@ -39,6 +40,17 @@ def write_edf(path, recording, *, eye="left"):
                 for code in (0x12C0, 0x1000):
                     file.write(struct.pack(">HBIB", code, 0x41, int(item.time_ms[-1]) + 1, 0))
         file.write(b"\0\0")
+
+
+def _without_seams(blocks):
+    """The library garbles a recording that starts as the last one ends, which no tracker's can."""
+    stretches = []
+    for block in filter(len, blocks):
+        if stretches and block.time_ms[0] - stretches[-1][-1].time_ms[-1] <= 1000 / block.rate_hz:
+            stretches[-1].append(block)
+        else:
+            stretches.append([block])
+    return [Samples.joined(stretch) for stretch in stretches]
 
 
 def _start(block, eye_flag):

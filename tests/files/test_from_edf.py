@@ -69,6 +69,19 @@ def test_differing_samples_are_found_and_the_edfs_are_the_ones_scored(tmp_path, 
     assert (cell["trial"], cell["link"], cell["edf"]) == pytest.approx((2, 10, 20))
 
 
+def test_a_blink_that_the_edf_widens_within_its_margins_agrees(tmp_path, simulated):
+    def edf(link):
+        blink(link.blocks[0], 500, 620)
+        return link
+
+    def two_blinks(link):
+        blink(link.blocks[0], 500, 550)
+        blink(link.blocks[0], 560, 620)
+
+    _, rows, _ = compared(lab_session(tmp_path, simulated, "P1", ONE_PART, edfs=edf, eyes=two_blinks))
+    assert (rows[0]["agrees"], rows[0]["blanked_in_blinks"], rows[0]["differing_samples"]) == (1, 10, 0)
+
+
 def test_samples_that_the_edf_lacks_are_counted(tmp_path, simulated):
     def edf(link):
         return Recording(link.messages, [link.blocks[0][350:], *link.blocks[1:]])

@@ -59,6 +59,7 @@ def test_a_cut_off_file_gives_what_it_holds_and_names_the_trial(tmp_path, suffix
             "without this task's",
         ),
         (lambda path: edit_lines(write(path), lambda line: line * line[:1].isdigit()), "samples-only"),
+        (lambda path: path.write_bytes(write(path).read_bytes().replace(b"\n", b"\r")), "carriage return"),
         (lambda path: None, "does not exist"),
     ],
 )
