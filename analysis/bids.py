@@ -181,9 +181,12 @@ def _described(columns: Sequence[Column]) -> dict[str, Any]:
 
 
 def _write_tsv(frame: pd.DataFrame, path: Path) -> None:
-    write_csv(frame, path)  # For its care with text that a spreadsheet would run.
-    cells = pd.read_csv(path, dtype=str, keep_default_na=False).replace(r"[\t\r\n]", " ", regex=True)
-    cells.replace("", "n/a").to_csv(path, sep="\t", index=False, lineterminator="\n", encoding="utf-8")
+    one_line = {
+        name: frame[name].str.replace(r"[\t\r\n]", " ", regex=True) for name in frame.select_dtypes("str")
+    }
+    write_csv(frame.assign(**one_line), path)  # For its care with text that a spreadsheet would run.
+    cells = pd.read_csv(path, dtype=str, keep_default_na=False, na_values=[""])
+    cells.to_csv(path, sep="\t", na_rep="n/a", index=False, lineterminator="\n", encoding="utf-8")
 
 
 def _write_json(document: Mapping[str, Any], path: Path) -> None:

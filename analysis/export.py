@@ -10,10 +10,8 @@ import pyarrow as pa
 
 from analysis.bids import remove_empty_subjects, write_bids
 from analysis.columns import ALONG_BAR, PARTICIPANT, TRIAL, TRIAL_COLUMNS, Column
-from analysis.errors import UserError
 from analysis.eyelink.comparison import CELL_COLUMNS, COMPARISON_COLUMNS
 from analysis.output import output_folder
-from analysis.session.header import HEADER_NAME
 from analysis.study import TRACE_VALUES, Study, traces
 from analysis.tables import table, write_csv
 
@@ -40,10 +38,6 @@ def export_study(
 ) -> None:
     """Write the trials and participants tables and codebook.csv. `bids` adds the raw samples to the CSVs."""
     folder = Path(folder)
-    if home := next(
-        (above for above in (folder / "*").resolve().parents if (above / HEADER_NAME).is_file()), None
-    ):
-        raise UserError(f"{home} holds a session's raw data, which no export may join. Give another --out.")
     tables = {"trials": study.trials, "participants": study.participants}
     columns: dict[str, Sequence[Column]] = {}
     if comparisons := [person.comparison for person in study.people if person.comparison]:
@@ -52,13 +46,18 @@ def export_study(
             [row for one in comparisons for row in one.trials], COMPARISON_COLUMNS
         )
         tables["edf_differences"] = table([row for one in comparisons for row in one.cells], CELL_COLUMNS)
-    # The other notices and the problems hold paths, and the names of people who are not in the export.
+    # The other notices, and the problems, can hold dated file names and name people who are left out.
     provenance = {
         "format": format,
         "from_edf": bool(comparisons),
         "scoring": study.scoring.model_dump(),
         "game": study.game.model_dump(),
-        "notices": [notice for person in study.people for notice in person.named_notices],
+        "notices": [
+            f"{person.row['participant']}: {notice}."
+            for person in study.people
+            for notice in person.notices
+            if notice.startswith("trial ")
+        ],
         "unreadable_inputs": len(study.problems),
     }
     write, suffix = (_write_parquet, "parquet") if format == "parquet" else (_write_csv, "csv")

@@ -55,10 +55,6 @@ class Person:
     problems: list[str] = field(default_factory=list)
     comparison: Comparison | None = None
 
-    @property
-    def named_notices(self) -> list[str]:
-        return [f"{self.row['participant']}: {notice}." for notice in self.notices]
-
 
 class Withdrawn:
     """Someone who withdrew their data. Not even their ID is passed on."""

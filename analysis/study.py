@@ -135,7 +135,9 @@ def assemble(
         np.repeat([row["participant_excluded"] for row in rows], counts), "Int64"
     )
     trials["delta_epsilon"] = _delta_epsilon(trials)
-    notices = notices + [notice for person in people for notice in person.named_notices]
+    notices = notices + [
+        f"{person.row['participant']}: {notice}." for person in people for notice in person.notices
+    ]
     if len({row.get("protocol") for row in rows}) > 1:
         notices.append("These sessions ran under different protocols: see the participants' protocol column.")
     return Study(trials, table(rows, columns), columns, scoring, game, people, notices, problems)

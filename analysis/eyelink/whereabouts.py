@@ -41,5 +41,11 @@ class Whereabouts:
 
 
 def _home(folder: Path) -> Home:
-    session = open_session(folder)
+    try:
+        session = open_session(folder)
+    except UserError as error:
+        raise UserError(
+            f"{error} Until then its tracker files are left out, as the log would say if the participant withdrew. "
+            "To score them all the same, copy them out of the study."
+        ) from None
     return Home(session.header.session_id, session.status)

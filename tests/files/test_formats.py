@@ -11,7 +11,6 @@ import pytest
 
 from analysis.bids import subject_names
 from analysis.columns import TRIAL_COLUMNS
-from analysis.errors import UserError
 from analysis.export import export_study
 from analysis.output import checksum
 from analysis.recording import Recording
@@ -95,8 +94,6 @@ def test_rescoring_touches_no_raw_data_and_records_its_settings(tmp_path, study)
     record = json.loads((tmp_path / "out" / "export-settings.json").read_bytes())
     assert record["scoring"]["gaze"]["bin_ms"] == 80
     assert (record["trustgaze"], record["from_edf"]) == (trustgaze_version(), True)
-    with pytest.raises(UserError, match="raw data"):
-        export_study(load_study(study), study / "session-007" / "scores")
 
 
 def test_bids_passes_the_validator(tmp_path, study, simulated):
