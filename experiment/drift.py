@@ -48,7 +48,7 @@ class DriftCorrection:
                 if choice == "recalibrate":
                     self.last_good = (0, 0)
                     self.recorder.recalibrate()
-                self.stage.prepare()
+                self.stage.take_back()
                 if choice == "go_on":
                     break
         self.recorder.message("DRIFT_OFFSET {:.2f} {:.2f}".format(*self.last_good))

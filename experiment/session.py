@@ -97,6 +97,7 @@ class SessionRunner:
         yield from self._questionnaires(self._protocol.questionnaires_before)
         yield from self._once("instructions", lambda: dialogue.read("instructions", *texts.instructions))
         yield from self._once("quiz", lambda: {"tries": dialogue.quiz()})
+        yield from self._once("camera", lambda: dialogue.read("camera", texts.camera))
         for number, rate_pct in enumerate(practice.return_rates_pct, start=1):
             if number == 1:
                 yield from self._once(
@@ -128,6 +129,7 @@ class SessionRunner:
         if not self._is_calibrated:
             self._drift.last_good = (0, 0)
             self._recorder.calibrate()
+            self._stage.take_back()
             self._is_calibrated = True
         action(*arguments, **options)
 

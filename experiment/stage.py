@@ -35,6 +35,7 @@ class Stage:
         self._last_flip = rig.clock.now()
         self._follows_a_phase = False
         self._pause_asked = False
+        self._listening_from = -math.inf
 
     def phase(
         self,
@@ -83,6 +84,11 @@ class Stage:
         self._rig.display.prepare(*screens)
         self._follows_a_phase = False  # The time that this took is not a dropped frame.
 
+    def take_back(self) -> None:
+        """After the tracker's own screens, whose keys were not meant for the task: Escape leaves them."""
+        self._listening_from = self._rig.clock.now()
+        self._follows_a_phase = False
+
     def pause_if_asked(self) -> None:
         if self._pause_asked:
             self._pause_asked = False
@@ -111,7 +117,7 @@ class Stage:
                 if name in keys:
                     if accept_from <= time <= end:
                         return Shown(onset, name, time - onset)
-                elif name in (ESCAPE, PAUSE_KEY):
+                elif name in (ESCAPE, PAUSE_KEY) and time >= self._listening_from:
                     self._pause_asked = True
                     if name in stops_for:
                         self.pause_if_asked()

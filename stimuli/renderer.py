@@ -11,7 +11,7 @@ from stimuli.layout import Layout
 from stimuli.painter import paint
 from stimuli.palette import DOT_BLUE
 
-_PICTURES_KEPT = 160  # Several trials' worth: memory stays flat however long the session is.
+_PICTURES_KEPT = 96  # Enough for a trial and a menu. Memory stays flat however long the session is.
 
 
 class Renderer:

@@ -74,6 +74,10 @@ quiz:
     answer: 2
     explanation: The blue dot follows your eyes. Rest it on your prediction, then press SPACE.
 
+camera:
+  title: Setting up the camera
+  body: Please call the experimenter, who will set up the camera. Then look at the centre of each dot until it moves.
+
 practice:
   title: Practice
   body: First, a few practice turns with the computer. They do not count.

@@ -70,6 +70,7 @@ class Texts(_Section):
     instructions: list[Page]
     bonus_rules: BonusRules
     quiz: list[QuizQuestion]
+    camera: Page
     practice: Page
     start: Page
     rest: Page

@@ -14,6 +14,18 @@ MAX_PARTICIPANTS = 10_000
 
 
 @app.command()
+def demo(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The study folder.")] = Path("trustgaze-demo"),
+    config: options.Config = None,
+) -> None:
+    """Show a few trials, then simulate a small study and report on it."""
+    from experiment.design import load_design
+    from experiment.simulation.demo import run_demo
+
+    run_demo(out, load_design(out, config))
+
+
+@app.command()
 def simulate(
     participants: Annotated[int, typer.Option(metavar="N", min=1, max=MAX_PARTICIPANTS)],
     seed: Annotated[int, typer.Option(metavar="S", min=0)] = 0,

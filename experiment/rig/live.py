@@ -4,7 +4,7 @@ import contextlib
 import gc
 import statistics
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pyglet
@@ -121,14 +121,25 @@ class LiveDisplay(Renderer):
     def show_pointer(self) -> None:
         self.window.mouseVisible = True
 
-    def calibration_screens(self, tracker: Any) -> Any:
+    @contextlib.contextmanager
+    def calibration_screens(self, tracker: Any) -> Iterator[Any]:
         """SR Research's camera and target screens, on the task's own grey."""
         from EyeLinkCoreGraphicsPsychoPy import EyeLinkCoreGraphicsPsychoPy
 
-        background = [self._grey / 127.5 - 1] * 3
-        screens = EyeLinkCoreGraphicsPsychoPy(tracker, self.window, disableAudio=True)
-        screens.setCalibrationColors([level / 127.5 - 1 for level in ink_on(self._grey)], background)
-        return screens
+        window = self.window
+
+        class Screens(EyeLinkCoreGraphicsPsychoPy):  # type: ignore[misc]
+            def setup_cal_display(self) -> None:
+                super().setup_cal_display()
+                window.flip()  # Or the task's last screen would stay up in place of the list of keys.
+
+        screens = Screens(tracker, window, disableAudio=True)
+        ink = [level / 127.5 - 1 for level in ink_on(self._grey)]
+        screens.setCalibrationColors(ink, [self._grey / 127.5 - 1] * 3)
+        try:
+            yield screens
+        finally:
+            screens.exit_cal_display()  # After a fault, their text would be drawn over every later screen.
 
     def close(self) -> None:
         with contextlib.suppress(Exception):  # The window may be gone already; the data come first.

@@ -20,6 +20,7 @@ def whole_session(study):
         "instructions",
         "quiz_right",
         "quiz_wrong",
+        "camera",
         "practice",
         "start",
         "break",
@@ -39,7 +40,7 @@ def whole_session(study):
 def test_a_whole_session(tmp_path):
     lab = whole_session(tmp_path / "study")
     session = lab.run()
-    steps = "instructions quiz practice practice practice practice start break debrief goodbye"
+    steps = "instructions quiz camera practice practice practice practice start break debrief goodbye"
     assert " ".join(done.step.split()[0] for done in session.all(log.StepDone)) == steps
     assert session.all(log.StepDone)[1].details == {"tries": [2, 1, 1]}
     assert any("You: PqXw42" in str(screen) for screen in lab.shown)

@@ -147,6 +147,7 @@ class StandIn(RealEyeLink):
     def doTrackerSetup(self):
         self.host.calibrations += 1
         if self.host.shows_targets:
+            print("SCREEN calibration", flush=True)
             super().doTrackerSetup()
 
     def getCalibrationMessage(self):

@@ -83,6 +83,10 @@ class Desk:
     def press(self, keys):
         self._xdotool("key", "--delay", "40", *keys.split())
 
+    def hold(self, key):
+        """SR Research's screens see a key only while it is down."""
+        self._xdotool("keydown", key, "sleep", 0.3, "keyup", key)
+
     def point(self, x, y):
         self._xdotool("mousemove", x, y)
 

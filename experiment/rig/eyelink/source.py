@@ -30,6 +30,8 @@ _STOP_REASONS = {
 }
 _CALIBRATION_RESULTS = {0: "good", 1: "poor", -1: "failed", 27: "aborted"}
 
+CalibrationScreens = Callable[[Any], contextlib.AbstractContextManager[Any]]
+
 
 class EyeLinkGaze(GazeSource):
     name: SourceName = "eyelink"
@@ -41,7 +43,7 @@ class EyeLinkGaze(GazeSource):
         clock: Clock,
         *,
         edf_name: str | None = None,
-        calibration_screens: Callable[[Any], Any] | None = None,
+        calibration_screens: CalibrationScreens | None = None,
     ) -> None:
         """With no `edf_name`, nothing is recorded on the Host PC."""
         self.rate_hz = rig.tracker.sample_rate_hz
@@ -88,18 +90,17 @@ class EyeLinkGaze(GazeSource):
 
     def calibrate(self) -> Calibrated:
         pylink = self._link.pylink
-        with self._link.tracker() as tracker:
+        with self._link.tracker() as tracker, contextlib.ExitStack() as stack:
             configure(tracker, self._rig, self._clock)
             if self._calibration_screens:
-                pylink.openGraphicsEx(self._calibration_screens(tracker))
+                pylink.openGraphicsEx(stack.enter_context(self._calibration_screens(tracker)))
+                stack.callback(pylink.closeGraphics)
             try:
                 tracker.doTrackerSetup()
             except RuntimeError as error:
                 with self._link.tracker():
                     tracker.exitCalibration()
                 raise TrackerStopped(f"The calibration broke off: {error}.") from None
-            finally:
-                pylink.closeGraphics()
         with self._link.tracker() as tracker:
             # The code is often 1000, "no reply", even after a success; the message has the errors.
             result = _CALIBRATION_RESULTS.get(tracker.getCalibrationResult(), "not reported")

@@ -1,8 +1,6 @@
 """The lab's tracker, from connecting to the last EDF."""
 
 import contextlib
-from collections.abc import Callable
-from typing import Any
 
 from analysis.errors import UserError
 from experiment.config import RigSettings
@@ -10,7 +8,7 @@ from experiment.journal import Journal
 from experiment.lab.checks import Check
 from experiment.lab.identity import quoted
 from experiment.rig.eyelink.driver import Link
-from experiment.rig.eyelink.source import EyeLinkGaze
+from experiment.rig.eyelink.source import CalibrationScreens, EyeLinkGaze
 from experiment.rig.eyelink.transfer import fetch_edf, new_edf_name
 from experiment.rig.protocols import Clock, Interruption, LinkLost
 from experiment.terminal import say
@@ -37,7 +35,7 @@ class Station:
             return [Check("Link", False, str(error), "")]
         return [Check("Link", True, f"samples come from {address}", ""), *checks]
 
-    def gaze(self, calibration_screens: Callable[[Any], Any] | None) -> EyeLinkGaze:
+    def gaze(self, calibration_screens: CalibrationScreens | None) -> EyeLinkGaze:
         """A source for a new part, with an EDF name of its own."""
         return EyeLinkGaze(
             self.connect(),
@@ -47,7 +45,7 @@ class Station:
             calibration_screens=calibration_screens,
         )
 
-    def reconnect(self, calibration_screens: Callable[[Any], Any] | None) -> EyeLinkGaze:
+    def reconnect(self, calibration_screens: CalibrationScreens | None) -> EyeLinkGaze:
         self._close_file()
         self.close()
         return self.gaze(calibration_screens)
