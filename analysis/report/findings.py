@@ -24,7 +24,7 @@ class Findings:
 
 
 def analyse(sample: Sample, cache: Path) -> Findings:
-    learning = fit_learning(sample.trials_by_game(), sample.study.scoring.models, cache)
+    learning = fit_learning(sample.trials_by_game(), sample.study.scoring.models, cache=cache)
     tables = make_tables(sample, learning)
     results = run_tests(tables, nobody=sample.why_nobody)
     no_learning = without_learning(tables, sample.study.gaze_traces(), results)

@@ -44,7 +44,13 @@ class Learning:
         return self.fits[self.fits["model"] == MAIN_MODEL].set_index("participant")[list(PARAMETERS)]
 
 
-def fit_learning(played: Mapping[Game, pd.DataFrame], settings: ModelSettings, cache: Path) -> Learning:
+def fit_learning(
+    played: Mapping[Game, pd.DataFrame],
+    settings: ModelSettings,
+    *,
+    cache: Path | None = None,
+    recover: bool = True,
+) -> Learning:
     """`played` has the trials of each game. Pooled protocols can differ in stakes and in ideal learner."""
     games = [
         fit_trials(
@@ -63,7 +69,7 @@ def fit_learning(played: Mapping[Game, pd.DataFrame], settings: ModelSettings, c
     recovered = [
         recover_fits(game, cache=cache).parameters
         for game in games
-        if game.parameters()["compared"].sum() >= MIN_PEOPLE
+        if recover and game.parameters()["compared"].sum() >= MIN_PEOPLE
     ]
     return Learning(
         fits,

@@ -66,7 +66,7 @@ def _best_fit(model: LmerMod) -> LmerResult:
     for _ in range(_RESTARTS):
         if best.converged and not _is_singular(best):
             break
-        again = model.fit(start=_off_the_boundary(best.theta))
+        again = model.fit(start=_off_the_boundary(_cholesky(best)))
         gain = best.deviance - again.deviance
         if gain > _SAME_DEVIANCE or (again.converged and gain > -_SAME_DEVIANCE):
             best = again
@@ -80,20 +80,19 @@ def _best_fit(model: LmerMod) -> LmerResult:
 
 
 def _is_singular(fit: LmerResult) -> bool:
-    return bool(np.linalg.svd(_cholesky(fit.theta), compute_uv=False).min() < _BOUNDARY)
+    return bool(np.linalg.norm(_cholesky(fit), -2) < _BOUNDARY)
 
 
-def _off_the_boundary(theta: Floats) -> Floats:
-    """Nearly the same covariance, factored afresh with no zero on the diagonal."""
-    factor = _cholesky(theta)
+def _off_the_boundary(factor: Floats) -> Floats:
+    """A column whose diagonal is 0 can change sign for nothing, and the way down may lie on that side."""
     mirrored = factor * np.where(np.diag(factor) < _BOUNDARY, -1, 1)
     np.fill_diagonal(mirrored, np.maximum(np.diag(factor), 0.05))
-    return mirrored[np.tril_indices(len(factor))]
+    return np.asarray(mirrored[np.tril_indices(len(factor))])
 
 
-def _cholesky(theta: Floats) -> Floats:
+def _cholesky(fit: LmerResult) -> Floats:
     """mixedlm keeps the random effects' relative Cholesky factor row by row."""
-    size = int(np.sqrt(2 * len(theta)))
+    size = int(np.sqrt(2 * len(fit.theta)))
     factor = np.zeros((size, size))
-    factor[np.tril_indices(size)] = theta
+    factor[np.tril_indices(size)] = fit.theta
     return factor

@@ -22,7 +22,7 @@ SHUFFLES = 10
 @dataclass(frozen=True)
 class NoLearning:
     """Slopes of EU on H are in bar widths a bit. `shuffles` has the `slope` and `t` of each shuffle,
-    and `example` the first one's trials.
+    and `example` the last one's trials.
     """
 
     observed_slope: float
@@ -44,7 +44,7 @@ def without_learning(tables: Tables, traces: pd.DataFrame, results: pd.DataFrame
     places = traces.groupby(["participant", "trial"], observed=True).indices
     looks = [positions[places[key]] for key in zip(trials["participant"], trials["trial"], strict=True)]
     people = list(trials.groupby("participant").indices.values())
-    random, rows, examples = np.random.default_rng(0), [], []
+    random, rows, example = np.random.default_rng(0), [], None
     for _ in range(SHUFFLES):
         moved = move_looks(looks, people, random)
         shuffled = Tables(
@@ -55,10 +55,10 @@ def without_learning(tables: Tables, traces: pd.DataFrame, results: pd.DataFrame
         )
         if "t" in (row := run_test(BY_ID["2A"], shuffled)):
             rows.append({"slope": row["estimate"] / shuffled.trials["h"].std(ddof=0), "t": row["t"]})
-            examples = examples or [shuffled.trials]
-    if not rows:
+            example = shuffled.trials
+    if example is None:
         return None
-    return NoLearning(estimate / trials["h_gaze"].std(ddof=0), pd.DataFrame(rows), examples[0])
+    return NoLearning(estimate / trials["h_gaze"].std(ddof=0), pd.DataFrame(rows), example)
 
 
 def move_looks(looks: list[Floats], people: list[np.ndarray], random: np.random.Generator) -> list[Floats]:

@@ -53,12 +53,10 @@ class Statement:
         if self.verdict in ("same", "opposite") and self.result["p_holm"] >= ALPHA:
             cautions.append("It does not survive Holm's adjustment.")
         changed = [
-            check["label"].lower()
-            for check in self.checks
-            if verdict(check) not in (self.verdict, "untested")
+            f"“{check['label']}”" for check in self.checks if verdict(check) not in (self.verdict, "untested")
         ]
         if changed:
-            cautions.append(f"The verdict changes under these checks: {'; '.join(changed)}.")
+            cautions.append(f"The verdict changes under {' and '.join(changed)}.")
         if self.verdict == "same" and self.test.id in BY_CONSTRUCTION:
             cautions.append(BY_CONSTRUCTION[self.test.id])
         return cautions

@@ -8,7 +8,7 @@ import pandas as pd
 from analysis.columns import Column, Row
 from analysis.report.catalogue import HIGH_ANXIETY, LOW_ANXIETY, TESTS, PaperTest
 from analysis.report.mixed import CannotFit, fit_mixed
-from analysis.report.variables import MIN_TRIALS_FOR_SLOPES, Tables
+from analysis.report.variables import MIN_TRIALS_FOR_SLOPES, Tables, subset
 from analysis.tables import table
 
 ALPHA = 0.05
@@ -78,9 +78,7 @@ def run_test(test: PaperTest, tables: Tables, *, nobody: str = "") -> Row:
 
 def rows_of(test: PaperTest, tables: Tables) -> pd.DataFrame:
     """The rows that the test uses: those in its subset with a value for everything in its formula."""
-    rows: pd.DataFrame = getattr(tables, test.table)
-    rows = rows.query(test.where) if test.where else rows
-    return rows[["participant", *test.columns]].dropna().astype(dict.fromkeys(test.columns, float))
+    return subset(getattr(tables, test.table), test.where)[["participant", *test.columns]].dropna()
 
 
 def holm(p: pd.Series) -> pd.Series:
@@ -96,7 +94,7 @@ def _fit(test: PaperTest, data: pd.DataFrame) -> Row:
         except CannotFit as failure:
             failures.append(failure)
             continue
-        found = fit.terms.loc[test.term].to_dict()
+        found: Row = fit.terms.loc[test.term].to_dict()
         notes = [f"Simplified: with the full random slopes, {failure}." for failure in failures[:1]]
         if failures and formula.endswith("(1 | participant)"):
             notes.append("With no random slope, p may be too small.")
@@ -113,8 +111,8 @@ def _require_measures(test: PaperTest, trials: pd.DataFrame) -> None:
     for column in [*(["anxiety"] if test.involves_group else []), *needed]:
         if column in _IF_EMPTY and trials[column].isna().all():
             raise CannotFit(_IF_EMPTY[column])
-    for side, name in ((LOW_ANXIETY, "low"), (HIGH_ANXIETY, "high")):
-        if ("anxiety" in test.columns or test.where == side) and trials.query(side).empty:
+    for side, code, name in ((LOW_ANXIETY, -0.5, "low"), (HIGH_ANXIETY, 0.5, "high")):
+        if ("anxiety" in test.columns or test.where == side) and not (trials["anxiety"] == code).any():
             raise CannotFit(f"no included participant is in the {name}-anxiety group")
 
 
@@ -124,7 +122,7 @@ def _require_rows(test: PaperTest, data: pd.DataFrame) -> None:
     if (people := data["participant"].nunique()) < MIN_PARTICIPANTS:
         raise CannotFit(f"it needs {MIN_PARTICIPANTS} participants with data, and has {people}")
     if "anxiety" in data:
-        low, high = (data.query(side)["participant"].nunique() for side in (LOW_ANXIETY, HIGH_ANXIETY))
+        low, high = (data["participant"][data["anxiety"] == code].nunique() for code in (-0.5, 0.5))
         if min(low, high) < MIN_IN_GROUP:
             raise CannotFit(
                 f"it needs {MIN_IN_GROUP} participants in each anxiety group, and has {low} low and {high} high"

@@ -38,6 +38,13 @@ def z_scored(values: pd.Series) -> pd.Series:
     return (values - values.mean()) / spread if spread > 1e-12 else values * 0
 
 
+def subset(rows: pd.DataFrame, where: str) -> pd.DataFrame:
+    """As `rows.query(where)`, which prepares every column and so takes longer than a fit."""
+    if not where:
+        return rows
+    return rows[np.asarray(rows[[name for name in rows.columns if name in where]].eval(where), bool)]
+
+
 def code_design(trials: pd.DataFrame, game: Game) -> pd.DataFrame:
     """What follows from the game, for all the trials of those who played it, missed ones too."""
     blocks = trials.groupby(["participant", "trajectory", "block"])["mean_return_rate"]

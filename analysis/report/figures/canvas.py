@@ -12,6 +12,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from analysis.report.figures.style import AXIS_LABELS, GREY, SETTINGS, SHADE
+from analysis.report.variables import subset
 
 Plot = Callable[[Axes, pd.DataFrame, str, str, str], None]
 
@@ -42,8 +43,7 @@ class Panel:
     def rows(self, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         if (rows := tables[self.table]).empty:
             return rows
-        rows = rows.query(self.where) if self.where else rows
-        return rows.dropna(subset=[self.x, self.y, *([self.hue] if self.hue else [])])
+        return subset(rows, self.where).dropna(subset=[self.x, self.y, *([self.hue] if self.hue else [])])
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def _draw_panel(axes: Axes, panel: Panel, rows: pd.DataFrame) -> None:
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
     panel.plot(axes, rows, panel.x, panel.y, panel.hue)
     if panel.shade:
-        for place in rows.query(panel.shade[1])[panel.x].unique():
+        for place in subset(rows, panel.shade[1])[panel.x].unique():
             axes.axvspan(place - 0.5, place + 0.5, color=SHADE, linewidth=0.3, zorder=0)
     if panel.level is not None:
         for level in rows[panel.level].unique() if isinstance(panel.level, str) else [panel.level]:
@@ -125,8 +125,8 @@ def _head(figure: Figure, chart: Chart, stamp: str, shades: list[str]) -> None:
     if stamp:
         style = {"color": "#8A3B00", "weight": "bold", "fontsize": 7.5}
         figure.text(1 - _RIGHT / width, 1 - 0.39 / height, stamp, style, ha="right")
-    keys = {line.get_label(): line for axes in figure.axes for line in axes.lines}
-    named = {label: line for label, line in keys.items() if not str(label).startswith("_")}
+    keys = {str(line.get_label()): line for axes in reversed(figure.axes) for line in axes.lines}
+    named = {label: line for label, line in keys.items() if not label.startswith("_")}
     if entries := named | {label: Patch(color=SHADE) for label in shades}:
         figure.legend(
             entries.values(),

@@ -15,7 +15,7 @@ _EXAMPLE = "Starts untrustworthy"  # By default it has both kinds of adjust peri
 _LOSSES = ("Loss blocks", "loss > 0")
 _ADJUSTING = ("Adjust periods", "adjust > 0")
 _OWN_LINES = (
-    "Thin lines are participants' own regressions. Marks are means in fifths of the horizontal measure."
+    "Thin lines are participants' own regressions. Marks are means in bins along the horizontal axis."
 )
 
 # fmt: off

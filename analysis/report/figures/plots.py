@@ -11,6 +11,7 @@ from scipy import special
 
 from analysis.report.figures.style import EVERYONE, LEVELS, Look
 
+MIN_FOR_INTERVAL = 3
 _SLOPE_BINS = 5
 _MARKED_UP_TO = 10
 
@@ -37,16 +38,23 @@ def course(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
         along = people.columns.to_numpy(float)
         _thin_lines(axes, [np.column_stack([along, person]) for person in people.to_numpy()], look)
         mean, margin = interval(people)
+        of_the_data = axes.dataLim.frozen()  # A small group's wide band must not flatten every line.
         axes.fill_between(along, mean - margin, mean + margin, color=look.colour, alpha=0.25, linewidth=0)
+        axes.dataLim.set(of_the_data)
         marker = look.marker if len(along) <= _MARKED_UP_TO else None
         axes.plot(along, mean, color=look.colour, ls=look.line, lw=2, marker=marker, ms=4, label=look.label)
     if pd.api.types.is_integer_dtype(rows[x]):
-        axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(10, steps=[1, 2, 5, 10], integer=True))
 
 
 def slopes(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
-    """Each participant's own regression of `y` on `x`, under the means in fifths of `x`."""
-    edges = np.unique(rows[x].quantile(np.linspace(0, 1, _SLOPE_BINS + 1)[1:-1]))
+    """Each participant's own regression of `y` on `x`, under the means in bins of `x`."""
+    least = rows[x].min()
+    above = rows[x][rows[x] > least]
+    if 0 < len(above) < len(rows) * (1 - 1 / _SLOPE_BINS):  # H is often exactly 0: that gets its own bin.
+        edges = [least, *above.quantile(np.arange(1, _SLOPE_BINS - 1) / (_SLOPE_BINS - 1))]
+    else:
+        edges = list(rows[x].quantile(np.arange(1, _SLOPE_BINS) / _SLOPE_BINS))
     for look, own in series(rows.assign(bin=np.searchsorted(edges, rows[x])), hue):
         lines = [_own_line(person[x], person[y]) for _, person in own.groupby("participant")]
         _thin_lines(axes, lines, look)
@@ -63,8 +71,9 @@ def series(rows: pd.DataFrame, hue: str) -> Iterator[tuple[Look, pd.DataFrame]]:
 
 
 def interval(people: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's mean, and half the width of its 95% interval, which one participant does not give."""
-    quantile = special.stdtrit(np.maximum(people.count().to_numpy() - 1, 1), 0.975)
+    """Each column's mean, and half the width of its 95% interval if enough participants have a value."""
+    counts = people.count().to_numpy()
+    quantile = special.stdtrit(np.where(counts >= MIN_FOR_INTERVAL, counts - 1, np.nan), 0.975)
     return people.mean().to_numpy(), quantile * people.sem().to_numpy()
 
 

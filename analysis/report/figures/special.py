@@ -7,7 +7,7 @@ from scipy import stats
 
 from analysis.models.definitions import MAIN_MODEL, MODELS
 from analysis.models.recovery_figure import LABELS
-from analysis.report.figures.plots import mean_marks, scatter, series
+from analysis.report.figures.plots import MIN_FOR_INTERVAL, mean_marks, scatter, series
 from analysis.report.figures.style import EVERYONE, GREY, INK, LEVELS
 
 MOST_TRIALS_SHOWN = 1500
@@ -19,7 +19,7 @@ def trial_cloud(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> Non
     for is_h, look in LEVELS["is_h"].items():
         own = shown[shown["delta"] * is_h > 0]
         scatter(axes, own[x].to_numpy(), own[y].to_numpy(), look)
-        axes.lines[-1].set_label(f"{look.label} dominates")
+        axes.plot([], [], look.marker, color=look.colour, ms=4, label=f"{look.label} dominates")
 
 
 def regression(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
@@ -27,7 +27,7 @@ def regression(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None
     for look, own in series(rows, hue):
         along, values = own.groupby("participant")[[x, y]].mean().to_numpy().T
         scatter(axes, along, values, look)
-        if len(along) < 3 or not np.ptp(along):
+        if len(along) < MIN_FOR_INTERVAL or not np.ptp(along):
             axes.lines[-1].set_label(look.label)
             continue
         line, grid = stats.linregress(along, values), np.linspace(along.min(), along.max(), 30)

@@ -1,8 +1,8 @@
-"""How conditions and measures look and are named. Colours are Okabe and Ito's, and shapes repeat them."""
+"""How conditions and measures look and are named. Colours suit colour-blind readers, and shapes repeat them."""
 
 from typing import Any, NamedTuple
 
-BLUE, VERMILION, GREEN, PURPLE, ORANGE = "#0072B2", "#D55E00", "#009E73", "#A8527F", "#B87F00"
+BLUE, VERMILION, GREEN, INDIGO, ORANGE = "#0072B2", "#D55E00", "#009E73", "#332288", "#E69F00"
 INK, GREY, SHADE = "#30383F", "#7C858D", "#EEEEEE"
 
 SETTINGS: dict[Any, Any] = {
@@ -35,20 +35,20 @@ LEVELS: dict[str, dict[Any, Look]] = {
         0.5: Look("High anxiety", VERMILION, "s", "dashed"),
         0: Look("No group", GREY, "D", "dotted"),
     },
-    "adjust": {-0.5: Look("Exploit", GREEN), 0.5: Look("Adjust", PURPLE, "s", "dashed")},
-    "loss": {-0.5: Look("Gain", GREEN), 0.5: Look("Loss", PURPLE, "s", "dashed")},
+    "adjust": {-0.5: Look("Exploit", GREEN), 0.5: Look("Adjust", INDIGO, "s", "dashed")},
+    "loss": {-0.5: Look("Gain", GREEN), 0.5: Look("Loss", INDIGO, "s", "dashed")},
     "valence": {
         "gain": Look("Gain", GREEN),
-        "neutral": Look("Neutral", GREY, "D", "dotted"),
-        "loss": Look("Loss", PURPLE, "s", "dashed"),
+        "neutral": Look("Neutral", ORANGE, "D", "dotted"),
+        "loss": Look("Loss", INDIGO, "s", "dashed"),
     },
     "optimal": {-0.5: Look("Suboptimal"), 0.5: Look("Optimal")},
     "neutral": {-0.5: Look("Highest and lowest"), 0.5: Look("Neutral")},
-    "is_h": {0.5: Look("H", PURPLE), -0.5: Look("EU", GREEN, "s", "dashed")},
+    "is_h": {0.5: Look("H", INDIGO), -0.5: Look("EU", GREEN, "s", "dashed")},
     "trajectory": {
         "trustworthy": Look("Starts trustworthy", GREEN),
-        "neutral": Look("Starts neutral", GREY, "D", "dotted"),
-        "untrustworthy": Look("Starts untrustworthy", PURPLE, "s", "dashed"),
+        "neutral": Look("Starts neutral", ORANGE, "D", "dotted"),
+        "untrustworthy": Look("Starts untrustworthy", INDIGO, "s", "dashed"),
     },
     "source": {"played": Look("Participants"), "model": Look("Fitted model", ORANGE, "s", "dashed")},
     "rates": {"paid": Look("Returned"), "gaze": Look("Predicted by gaze", ORANGE, "s", "dashed")},
