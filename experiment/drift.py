@@ -7,6 +7,7 @@ import numpy as np
 
 from analysis.scoring.signal import reliable, shortfall
 from analysis.session.events import DriftAttempt
+from experiment.calibration import Calibration
 from experiment.config import Config
 from experiment.operator import Operator
 from experiment.recorder import Recorder
@@ -30,9 +31,9 @@ class DriftCorrection:
     stage: Stage
     recorder: Recorder
     operator: Operator
+    calibration: Calibration
     config: Config
     cross: Point
-    last_good: Point = (0, 0)
 
     def run(self, screens: TrialScreens, trial: int, *, earlier_attempts: int = 0) -> Drift:
         count = 0
@@ -41,18 +42,24 @@ class DriftCorrection:
             self.recorder.note(attempt)
             count += 1
             if attempt.offset_px and not attempt.failure:
-                self.last_good = attempt.offset_px
+                self.calibration.last_good_offset = attempt.offset_px
                 break
             if count % self.config.protocol.drift.attempts_before_menu == 0:
                 choice = self.operator.drift_failed(str(attempt.failure))
                 if choice == "recalibrate":
-                    self.last_good = (0, 0)
-                    self.recorder.recalibrate()
+                    self.calibration.is_due = True
+                    with self.recorder.not_recording():
+                        self.calibration.run_if_due()
                 self.stage.take_back()
                 if choice == "go_on":
                     break
-        self.recorder.message("DRIFT_OFFSET {:.2f} {:.2f}".format(*self.last_good))
-        return Drift(self.last_good, attempt.error_px, earlier_attempts + count, bool(attempt.failure))
+        self.recorder.message("DRIFT_OFFSET {:.2f} {:.2f}".format(*self.calibration.last_good_offset))
+        return Drift(
+            self.calibration.last_good_offset,
+            attempt.error_px,
+            earlier_attempts + count,
+            bool(attempt.failure),
+        )
 
     def _attempt(self, screens: TrialScreens, trial: int) -> DriftAttempt:
         rules, timing = self.config.protocol.drift, self.config.protocol.timing

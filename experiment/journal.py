@@ -18,7 +18,7 @@ from analysis.session.folder import Session, open_session
 from analysis.session.header import HEADER_NAME, Header
 from analysis.session.samples import SCHEMA, samples_path
 from experiment.durable import AppendOnlyFile, sync_file, sync_folder
-from experiment.lab.identity import folder_for, require_free
+from experiment.lab.identity import folder_for, remember_used, require_free
 from experiment.rig.protocols import Interruption
 
 LOCK_NAME = ".lock"
@@ -110,6 +110,8 @@ def create_session(study: Path, header: Header) -> Path:
         folder = draft.rename(folder_for(study, header.participant))
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+    if header.kind == "lab":
+        remember_used(study, header.participant)
     sync_folder(study)
     return folder
 

@@ -14,7 +14,7 @@ from analysis.settings import read_changes
 from experiment.design import Design, config_of, load_design, stored_design
 from experiment.journal import Journal, create_session, open_journal
 from experiment.lab import intake
-from experiment.lab.checks import Check, check_disk, check_window, failures
+from experiment.lab.checks import Check, check_disk, check_refresh, check_window, failures
 from experiment.lab.closing import close_session, run_to_an_end
 from experiment.lab.commentary import comment_on
 from experiment.lab.identity import quoted, require_free
@@ -127,18 +127,23 @@ def _play(
     with deferring_interrupts():
         with open_window(config, clock, windowed=windowed) as (display, keyboard):
             gaze: GazeSource = NoGaze()
-            reconnect = None
+            reconnect, screen_fault = None, ""
             if station and tracks:
                 _require([check_window(display.layout, display.framebuffer_px, config.rig.screen)])
                 gaze = station.gaze(display.calibration_screens)
                 reconnect = functools.partial(station.reconnect, display.calibration_screens)
             journal = begin()
+            if journal.session.header.kind == "lab":
+                rate, _ = check_refresh([display.frame_s], vsync=display.vsync, screen=config.rig.screen)
+                screen_fault = failures([rate])
             if not station:
                 display.show_pointer()
                 gaze = MouseGaze(clock, display.pointer, config.rig.mouse, journal.session.header.seed)
             journal.listener = comment_on
             rig = Rig(clock, display, keyboard, gaze)
-            runner = SessionRunner(rig, journal, design, skip_intro=skip_intro, reconnect=reconnect)
+            runner = SessionRunner(
+                rig, journal, design, skip_intro=skip_intro, reconnect=reconnect, screen_fault=screen_fault
+            )
             problems = run_to_an_end(runner, journal)
         notices, more_problems = close_session(journal, station)
     report(notices, problems + more_problems)

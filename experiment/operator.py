@@ -1,8 +1,9 @@
 """The operator's menus. Every choice is logged."""
 
+import contextlib
 from dataclasses import dataclass
 
-from analysis.session.events import Ended, OperatorChose
+from analysis.session.events import Calibrated, Ended, OperatorChose
 from experiment.journal import CannotSave, Journal
 from experiment.rig.protocols import Interruption
 from experiment.stage import ESCAPE, Stage
@@ -15,6 +16,8 @@ _CHOICES = {
     "try_again": ("r", "Try again"),
     "reconnect": ("r", "Reconnect to the tracker"),
     "recalibrate": ("c", "Recalibrate"),
+    "accept": ("g", "Go on all the same"),
+    "abandon": ("q", "Quit, and lose what is not saved yet"),
     "go_on": ("g", "Go on with the last good offset; flag this trial"),
     "ask_to_stop_tracking": ("t", "Go on with choices only..."),
     "choices_only": ("y", "Yes, give up tracking"),
@@ -59,8 +62,16 @@ class Operator:
         return self._ask("drift_failed", "The drift check failed", f"Last time, {reason}.", choices)
 
     def paused(self) -> str:
-        text = "Every finished trial is saved. Do you want to end the session?"
-        return self._ask("paused", "Paused", text, ("carry_on", "recalibrate", "end", "quit"))
+        choices = ("carry_on", "recalibrate", "ask_to_end", "quit")
+        return self._ask("paused", "Paused", "Every finished trial is saved.", choices)
+
+    def doubt_calibration(self, outcome: Calibrated) -> str:
+        text = f"The tracker's result: {outcome.result}. {outcome.message} Calibrate (C), then validate (V)."
+        choices = ("recalibrate", "accept", "ask_to_stop_tracking", "ask_to_end")
+        return self._ask("calibration_doubtful", "No good calibration was reported", text, choices)
+
+    def doubt_screen(self, fault: str) -> None:
+        self._ask("screen_doubtful", "The screen's timing cannot be trusted", fault, ("quit", "accept"))
 
     def tracker_stopped(self, reason: str) -> str:
         choices = ("try_again", "recalibrate", "ask_to_stop_tracking", "ask_to_end")
@@ -77,17 +88,17 @@ class Operator:
 
     def wait_for_disk(self, failure: CannotSave) -> None:
         """Return once all that was held back is saved."""
-        while True:
-            text = f"{failure}. Nothing is lost yet. Free some space on this computer's disk, then try again."
-            warn(f"The data cannot be saved. {text}")
-            if self._show("cannot_save", "The data cannot be saved", text, ("try_again", "quit")) == "quit":
-                raise failure
-            try:
+        text = f"{failure}. Nothing is lost yet. Free some space on this computer's disk, then try again."
+        warn(f"The data cannot be saved. {text}")
+        while (
+            self._show("cannot_save", "The data cannot be saved", text, ("try_again", "abandon"))
+            == "try_again"
+        ):
+            with contextlib.suppress(CannotSave):
                 return self.journal.record(
                     OperatorChose(cause="cannot_save", details=text, choice="try_again")
                 )
-            except CannotSave as again:
-                failure = again
+        raise failure
 
     def _ask(self, cause: str, title: str, text: str, choices: tuple[str, ...]) -> str:
         choice = "back"
@@ -109,6 +120,6 @@ class Operator:
         by_key = {_CHOICES[choice][0]: choice for choice in choices}
         screen = pages.menu(self.look, name, title, text, dict(_CHOICES[choice] for choice in choices))
         # Escape backs out of the question, or else asks it; it never ends a session by itself.
-        for choice in {"carry_on", "back", "ask_to_end"}.intersection(choices):
-            by_key[ESCAPE] = choice
+        if escapes := [choice for choice in choices if choice in ("carry_on", "back", "ask_to_end")]:
+            by_key[ESCAPE] = escapes[0]
         return by_key[self.stage.menu(screen, by_key)]

@@ -101,16 +101,13 @@ class Recorder:
             )
         )
 
-    def recalibrate(self) -> None:
-        """In the middle of a trial."""
+    @contextlib.contextmanager
+    def not_recording(self) -> Iterator[None]:
+        """A gap in the middle of a trial."""
         self._rig.gaze.stop()
         self._collect()
-        self.calibrate()
+        yield
         self._rig.gaze.start()
-
-    def calibrate(self) -> None:
-        if outcome := self._rig.gaze.calibrate():
-            self._journal.record(outcome)
 
     def score_unscored(self) -> None:
         """Score, from the folder, a trial that was cut off before its score was logged."""

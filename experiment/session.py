@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 
 from analysis.schedule import ScheduledTrial
 from analysis.session import events as log
+from experiment.calibration import Calibration
 from experiment.design import Design
 from experiment.drift import DriftCorrection
 from experiment.journal import CannotSave, Journal
 from experiment.lab.bonus import draw_bonus
 from experiment.lab.dialogue import Dialogue
-from experiment.operator import Operator, StepAbandoned, TrackingGivenUp
+from experiment.operator import Operator, Quit, StepAbandoned, TrackingGivenUp
 from experiment.parts import part_started
 from experiment.recorder import PRACTICE, Recorder
 from experiment.rig.protocols import GazeSource, Interruption, LinkLost, NoGaze, Rig, TrackerStopped
@@ -32,8 +33,9 @@ class SessionRunner:
         *,
         skip_intro: bool = False,
         reconnect: Callable[[], GazeSource] | None = None,
+        screen_fault: str = "",
     ) -> None:
-        """`reconnect` opens a lost link afresh."""
+        """`reconnect` opens a lost link afresh. The operator must accept a `screen_fault` to begin."""
         config = design.config
         self._rig, self._journal, self._design, self._reconnect = rig, journal, design, reconnect
         self._session, self._protocol = journal.session, config.protocol
@@ -43,13 +45,15 @@ class SessionRunner:
         self._stage = Stage(rig, self._recorder, dot_margin_ms=config.rig.screen.dot_margin_ms)
         self._operator = Operator(self._stage, journal, self._look)
         self._dialogue = Dialogue(self._stage, journal, self._look, design.texts)
-        self._drift = DriftCorrection(
-            self._stage, self._recorder, self._operator, config, rig.display.layout.centre
+        self._calibration = Calibration(rig, journal, self._stage, self._operator)
+        drift = DriftCorrection(
+            self._stage, self._recorder, self._operator, self._calibration, config, rig.display.layout.centre
         )
         self._player = TrialPlayer(
-            rig, self._stage, self._recorder, self._drift, self._protocol, self._session.header.participant
+            rig, self._stage, self._recorder, drift, self._protocol, self._session.header.participant
         )
-        self._has_part = self._is_calibrated = False
+        self._has_part = False
+        self._screen_fault = screen_fault
         self.username = ""
 
     def run(self) -> None:
@@ -73,6 +77,8 @@ class SessionRunner:
         session, texts, dialogue = self._session, self._design.texts, self._dialogue
         if not session.last(log.Ended):
             if not session.finished:
+                if self._screen_fault:
+                    yield self._accept_screen
                 if not self._has_part:
                     yield self._start_part
                 if not self._trials_only:
@@ -80,6 +86,8 @@ class SessionRunner:
                 yield from self._trials()
             if not self._trials_only:
                 yield from self._questionnaires(self._protocol.questionnaires_after)
+        if self._trials_only and session.header.kind == "lab" and not session.header.skip_intro:
+            raise Quit  # Closing it would lose the questionnaires and the debrief for good.
         if not session.last(log.BonusDrawn):
             yield lambda: self._journal.record(draw_bonus(session, self._protocol.bonus))
         if not self._trials_only:
@@ -126,23 +134,29 @@ class SessionRunner:
             yield lambda: self._journal.record(log.StepDone(step=name, details=action() or {}))
 
     def _calibrated(self, action: Callable[..., None], *arguments: object, **options: object) -> None:
-        if not self._is_calibrated:
-            self._drift.last_good = (0, 0)
-            self._recorder.calibrate()
-            self._stage.take_back()
-            self._is_calibrated = True
+        self._calibration.run_if_due()
         action(*arguments, **options)
+
+    def _accept_screen(self) -> None:
+        self._operator.doubt_screen(self._screen_fault)
+        self._screen_fault = ""
 
     def _start_part(self) -> None:
         """The EDF's name is in the log before the tracker is given it, so the file can always be found."""
         header, layout = self._session.header, self._rig.display.layout
         part = len(self._session.all(log.PartStarted)) + 1
         self._journal.start_part(part_started(part, self._rig, self._design.config))
-        self._recorder.open_file(
-            f"DISPLAY_COORDS 0 0 {layout.width_px - 1} {layout.height_px - 1}",
-            f"SESSION {header.session_id} {header.kind} {part} {len(header.schedule)}",
-        )
-        self._has_part, self._is_calibrated = True, False
+        try:
+            self._recorder.open_file(
+                f"DISPLAY_COORDS 0 0 {layout.width_px - 1} {layout.height_px - 1}",
+                f"SESSION {header.session_id} {header.kind} {part} {len(header.schedule)}",
+            )
+        except LinkLost:
+            self._journal.add(
+                log.EdfGivenUp(edf_name=str(self._rig.gaze.edf_name), reason="It was never opened.")
+            )
+            raise
+        self._has_part = self._calibration.is_due = True
 
     def _practise(self, rate_pct: float) -> None:
         partner = self._protocol.practice.partner
@@ -165,7 +179,7 @@ class SessionRunner:
 
     def _take_a_break(self) -> dict[str, object]:
         if recalibrate := self._dialogue.rest():
-            self._is_calibrated = False
+            self._calibration.is_due = True
         return {"recalibrate": recalibrate}
 
     def _say_goodbye(self) -> None:
@@ -192,7 +206,7 @@ class SessionRunner:
             case _:
                 choice = operator.paused()
         if choice == "recalibrate":
-            self._is_calibrated = False
+            self._calibration.is_due = True
 
     def _screens(self, partners: dict[str, palette.Colour]) -> TrialScreens:
         game, keys, layout = self._protocol.game, self._protocol.keys, self._protocol.layout

@@ -1,8 +1,9 @@
 """The frame loop: shows a screen until its time is up or a key answers it."""
 
+import contextlib
 import math
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from experiment.config import PAUSE_KEY
@@ -83,6 +84,15 @@ class Stage:
     def prepare(self, *screens: Screen) -> None:
         self._rig.display.prepare(*screens)
         self._follows_a_phase = False  # The time that this took is not a dropped frame.
+
+    @contextlib.contextmanager
+    def between_phases(self) -> Iterator[None]:
+        """For work that usually fits in a frame. If a slow disk drags it out, that is no part of the last phase."""
+        began = self._rig.clock.now()
+        yield
+        if self._rig.clock.now() - began > self._rig.display.frame_s:
+            self._recorder.message("PHASE saving", at=began)
+            self._follows_a_phase = False
 
     def take_back(self) -> None:
         """After the tracker's own screens, whose keys were not meant for the task: Escape leaves them."""

@@ -57,7 +57,8 @@ class TrialPlayer:
                     "prediction_rt_s": prediction_rt_s and round(prediction_rt_s, 4),
                 }
             )
-            self.recorder.commit(stake_cents=100 * stake, returned_cents=returned_cents)
+            with stage.between_phases():
+                self.recorder.commit(stake_cents=100 * stake, returned_cents=returned_cents)
 
             # This outcome is shown only once, so even Escape waits for it.
             stage.phase(screens.baseline(partner), seconds=timing.baseline_s, stops_for=())

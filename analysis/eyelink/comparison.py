@@ -74,7 +74,7 @@ def compare(
     problems: list[str] = []
     edfs: dict[int, Recording] = {}
     from_edf: dict[int, ScoredTrial] = {}
-    for part in (part for part in parts if part.edf_name):
+    for part in (part for part in parts if part.edf_name in session.edfs):
         try:
             file, identity = read_part_edf(session, part)
             recording = file.recording(settings.samples.eye)

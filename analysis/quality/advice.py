@@ -16,8 +16,7 @@ _DROPPED_FRAMES_A_TRIAL = 5
 
 def advice(session: Session) -> list[str]:
     if session.closed:
-        missing = [name for name, path in session.edfs.items() if path is None]
-        return [f"{name} is still on the Host PC: run trustgaze fetch-edf." for name in missing]
+        return [f"{name} is still on the Host PC: run trustgaze fetch-edf." for name in session.missing_edfs]
     rows: list[Row] = []
     for event in session.events:
         if isinstance(event, log.Calibrated | log.PartStarted):

@@ -90,7 +90,7 @@ class ClockChecked(BaseEvent):
     event: Literal["clock_checked"] = "clock_checked"
     trial: int
     disagreement_ms: float
-    round_trip_ms: float
+    round_trip_ms: float | None
 
 
 class OperatorChose(BaseEvent):
@@ -155,6 +155,12 @@ class EdfFetched(BaseEvent):
     size: int
 
 
+class EdfGivenUp(BaseEvent):
+    event: Literal["edf_given_up"] = "edf_given_up"
+    edf_name: str
+    reason: str
+
+
 class Trouble(BaseEvent):
     event: Literal["trouble"] = "trouble"
     text: str
@@ -183,6 +189,7 @@ Event = (
     | Marked
     | Noted
     | EdfFetched
+    | EdfGivenUp
     | Trouble
     | TornLine
 )

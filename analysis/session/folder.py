@@ -50,13 +50,18 @@ class Session:
 
     @property
     def edfs(self) -> dict[str, Path | None]:
-        """Each part's EDF by its name on the Host PC: the local copy, or None if there is none."""
+        """Each part's EDF by its name on the Host PC: the local copy, or None if it is still to be fetched."""
+        given_up = {event.edf_name for event in self.all(log.EdfGivenUp)}
         fetched = {event.edf_name: self.folder / event.file for event in self.all(log.EdfFetched)}
         return {
             part.edf_name: path if (path := fetched.get(part.edf_name)) and path.is_file() else None
             for part in self.all(log.PartStarted)
-            if part.edf_name
+            if part.edf_name and part.edf_name not in given_up
         }
+
+    @property
+    def missing_edfs(self) -> list[str]:
+        return [name for name, path in self.edfs.items() if path is None]
 
     def parts(self) -> list[tuple[log.PartStarted, list[Message], int]]:
         """Each part with its messages, and the number of its samples that are known to be on disk."""

@@ -113,30 +113,21 @@ def check(tracker_address: Address = None, out: Out = None, config: options.Conf
 
 @app.command()
 def fetch_edf(
-    path: options.StudyOrSession = None, tracker_address: Address = None, config: options.Config = None
+    path: options.StudyOrSession = None,
+    tracker_address: Address = None,
+    give_up: Annotated[
+        str | None, typer.Option(metavar="REASON", help="Log that one session's missing EDFs cannot be had.")
+    ] = None,
+    config: options.Config = None,
 ) -> None:
     """Fetch any EDF that is still only on the Host PC."""
-    import contextlib
-
-    from analysis.session.folder import open_session, require_sessions
     from experiment.design import find_study
-    from experiment.journal import open_journal
-    from experiment.launch import design_to_resume
-    from experiment.rig.clock import RealClock
-    from experiment.rig.eyelink.station import Station
+    from experiment.lab.late_edfs import fetch_late, give_up_on
 
-    problems = []
-    for folder in require_sessions(find_study(path)):
-        try:
-            session = open_session(folder)
-            if None in session.edfs.values() and session.status != "withdrawn":
-                rig = design_to_resume(session, config, tracker_address).config.rig
-                with (
-                    open_journal(folder) as journal,
-                    contextlib.closing(Station(rig, RealClock())) as station,
-                ):
-                    problems += station.fetch_missing(journal)
-        except UserError as error:
-            problems.append(str(error))
-    report([], problems)
+    if give_up is not None:
+        say(
+            f"Given up: {', '.join(give_up_on(find_study(path), give_up)) or 'nothing, as no EDF is missing'}."
+        )
+        return
+    report([], fetch_late(find_study(path), config, tracker_address))
     say("Every EDF is here.")

@@ -27,7 +27,10 @@ def run_to_an_end(runner: SessionRunner, journal: Journal) -> list[str]:
     except KeyboardInterrupt:
         problem = details = "The session was stopped by Ctrl-C, or its terminal was closed."
     except CannotSave as error:
-        problem = details = f"The data could not be saved ({error}). Free some space on the disk."
+        problem = details = (
+            f"The data could not be saved ({error}), so the last trial may be lost or lack its pupil data. "
+            "Free some space on the disk."
+        )
     except (UserError, OSError) as error:
         problem = details = f"The session stopped: {error}"
     except Exception as error:
@@ -51,10 +54,9 @@ def close_session(journal: Journal, station: Station | None) -> tuple[list[str],
     if bonus := session.last(log.BonusDrawn):
         say(f"Bonus: ${bonus.cents / 100:.2f}" + (f" (trial {bonus.trial})" if bonus.trial else ""))
     if not session.closed:
-        say(f"The session is not over. To go on: trustgaze resume {quoted(session.folder)}")
-    elif session.header.kind == "lab" and all(done.step != "debrief" for done in session.all(log.StepDone)):
-        notices.append(
-            "The debrief was not shown. Tell the participant yourself that the partners were programs."
+        left = "the questionnaires and the debrief are" if session.finished else "trials are"
+        say(
+            f"The session is not over: {left} still to come. To go on: trustgaze resume {quoted(session.folder)}"
         )
     return notices, problems
 

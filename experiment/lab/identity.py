@@ -8,6 +8,7 @@ from analysis.session.folder import session_folders
 from analysis.session.header import Kind, read_header
 
 MAX_ID_LENGTH = 64
+_USED_IDS_NAME = ".used-ids"
 _FOLDER_PREFIX = "session-"
 _ID_PREFIXES = {"lab": "", "test": "test", "pilot": "pilot", "simulated": "sim"}
 _READ_AS_MISSING = ("na", "nan", "null", "none")
@@ -36,11 +37,18 @@ def require_free(study: Path, participant: str) -> None:
 
 
 def next_free_ids(study: Path, kind: Kind, *, digits: int, count: int = 1) -> list[str]:
-    """Numbered on from the highest in use, so that a session that was moved away leaves its ID unused."""
+    """Numbered on from the highest ever used, since a deleted session's ID is still on a consent form."""
+    record = study / _USED_IDS_NAME
+    used = [*_taken(study), *(record.read_text(encoding="utf-8").split() if record.exists() else ())]
     prefix = _ID_PREFIXES[kind]
-    numbers = [int(match[1]) for name in _taken(study) if (match := re.fullmatch(prefix + "([0-9]+)", name))]
+    numbers = [int(match[1]) for name in used if (match := re.fullmatch(prefix + "([0-9]+)", name))]
     first = max(numbers, default=0) + 1
     return [f"{prefix}{number:0{digits}d}" for number in range(first, first + count)]
+
+
+def remember_used(study: Path, participant: str) -> None:
+    with (study / _USED_IDS_NAME).open("a", encoding="utf-8") as record:
+        record.write(f"{participant}\n")
 
 
 def loosely(participant: str) -> str:

@@ -17,6 +17,7 @@ from experiment.lab.questionnaire import (
     definition_files,
     load_questionnaire,
 )
+from experiment.lab.score_columns import find_columns, likely_stems
 
 # The first that a sheet has is used: REDCap's record_id often stands beside the lab's own ID.
 ID_COLUMNS = (
@@ -29,8 +30,6 @@ ID_COLUMNS = (
     "id",
     "record_id",
 )
-_OTHER_NAMES = {"gad7": ("gad_7", "gad"), "stai_trait": ("stai_t", "stai", "trait_stai", "stai_y2", "stait")}
-_TOTAL_ENDINGS = ("", "_total", "_score", "_sum", "_total_score")
 _FIRST_CODE_HINT = "Give --first-code 1 if the sheet numbers the options from 1"
 
 
@@ -63,7 +62,7 @@ def read_score_sheet(
     for name in names:
         is_undefined_scale = name in ANXIETY_SCALES and name not in defined
         form = None if is_undefined_scale else load_questionnaire(name, [study], for_screen=False)
-        stems = [column_key(column)] if column else [name, *_OTHER_NAMES.get(name, ())]
+        stems = [column_key(column)] if column else likely_stems(sheet, name)
         if results := _results(sheet, name, form, stems, first_code):
             found.append(results)
     if not found or not sheet.rows:
@@ -89,36 +88,16 @@ def _without_survey_headings(sheet: Sheet, id_name: str) -> Sheet:
 def _results(
     sheet: Sheet, name: str, form: Questionnaire | None, stems: Sequence[str], first_code: int | None
 ) -> list[QuestionnaireDone | None]:
-    numbered = {
-        match[1].lstrip("0"): heading
-        for stem in reversed(stems)
-        for heading in sheet.header
-        if (match := re.fullmatch(rf"{stem}_?(?:q|item_?)?(\d+)", heading))
-    }
-    if len(numbered) == 1 and next(iter(numbered.values())) in stems:
-        numbered = {}  # A lone gad7 is the total, and not the seventh item of gad.
-    totals = [h for stem in stems for end in _TOTAL_ENDINGS if (h := stem + end) in sheet.header]
-    totals = [heading for heading in totals if heading not in numbered.values()]
-    if form:
-        columns = {
-            item.id: numbered.get(item.id)
-            or next((h for s in stems if (h := f"{s}_{item.id}") in sheet.header), None)
-            for item in form.items
-        }
-        if any(columns.values()):
-            if len(numbered) > len(form.items):
-                raise UserError(
-                    f"{sheet.path} has {len(numbered)} items of {name}, which has {len(form.items)}. "
-                    f"Name the right ones {name}_1, {name}_2 and so on, and the others something else."
-                )
-            return _from_items(sheet, name, form, columns, first_code)
+    items, totals = find_columns(sheet, form, stems)
+    if form and items:
+        return _from_items(sheet, name, form, items, first_code)
     if len(totals) > 1:
         raise UserError(
             f"{sheet.path} has {some(totals)}. Choose with --questionnaire {name} --column HEADING."
         )
     if totals and (form is None or form.total == "sum"):
         return _from_totals(sheet, name, totals[0], form.total_range if form else ANXIETY_SCALES[name])
-    if numbered and not form:
+    if items:
         raise UserError(
             f"{sheet.path} has item answers for {name}, but nothing says which items are reversed. "
             f"Define them in the study's questionnaires/{name}.yaml, or import the totals."
@@ -144,27 +123,28 @@ def _from_totals(
 
 
 def _from_items(
-    sheet: Sheet, name: str, form: Questionnaire, columns: dict[str, str | None], first_code: int | None
+    sheet: Sheet, name: str, form: Questionnaire, columns: dict[str, str], first_code: int | None
 ) -> list[QuestionnaireDone | None]:
-    if absent := [f"{name}_{item}" for item, heading in columns.items() if not heading]:
-        raise UserError(f"{sheet.path} has some items of {name}, but not {some(absent)}. Add or rename them.")
-    headings = [str(columns[item.id]) for item in form.items]
+    ids = [item.id for item in form.items]
+    if set(columns) != set(ids):
+        raise UserError(
+            f"{sheet.path} has the items {some(list(columns.values()))}, but those of {name} are {some(ids)}. "
+            "Add or rename columns, or correct the ids in the questionnaire's file."
+        )
+    headings = [columns[item] for item in ids]
+    starts_at_zero = all(0 in form.options_of(item) for item in form.items)
+    first_code = first_code if starts_at_zero else None  # Other scales in the sheet keep their own numbers.
     by_item = [
         _answers(sheet, heading, form, item, first_code)
         for item, heading in zip(form.items, headings, strict=True)
     ]
     codes = {_number(text) for heading in headings for text in sheet.texts(heading)} - {None}
     # Survey tools number options from 1, which would add a point to every item unnoticed.
-    if (
-        first_code is None
-        and codes
-        and 0 not in codes
-        and all(0 in form.options_of(item) for item in form.items)
-    ):
+    if first_code is None and starts_at_zero and codes and 0 not in codes:
         raise UserError(
             f"{sheet.path}: no answer to {name} is 0. {_FIRST_CODE_HINT}, or --first-code 0 if not."
         )
-    rows = (dict(zip(columns, answers, strict=True)) for answers in zip(*by_item, strict=True))
+    rows = (dict(zip(ids, answers, strict=True)) for answers in zip(*by_item, strict=True))
     return [
         QuestionnaireDone(questionnaire=name, source="import", answers=answers, score=form.score(answers))
         if any(answer is not None for answer in answers.values())

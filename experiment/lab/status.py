@@ -42,7 +42,7 @@ def _row(session: Session, changes: dict[str, object]) -> tuple[str, ...]:
         f"{session.trials_played}/{len(header.schedule)}",
         ("finished" if session.finished else "ended early") if session.closed else "UNFINISHED",
         excluded,
-        ("MISSING" if None in edfs.values() else "here") if edfs else "",
+        ("MISSING" if session.missing_edfs else "here") if edfs else "",
         "done" if is_backed_up(session.folder) else "NOT YET",
         f"${bonus.cents / 100:.2f}" if bonus else "",
     )

@@ -16,7 +16,7 @@ from analysis.errors import UserError
 from experiment.config import Config
 from experiment.rig.protocols import Clock, KeyPress
 from experiment.rig.refresh import next_refresh
-from experiment.rig.signals import raise_if_interrupted
+from experiment.rig.signals import is_interrupted, raise_if_interrupted
 from stimuli.layout import DESIGN_HEIGHT_PX, DESIGN_WIDTH_PX, Layout, Point
 from stimuli.palette import ink_on
 from stimuli.renderer import Renderer
@@ -39,6 +39,8 @@ class LiveKeyboard:
                 "On Linux, install libjack-jackd2-0 and libasound2. On macOS, allow the terminal under "
                 "Privacy & Security > Input Monitoring."
             )
+        # On Windows and macOS, one click on the monitor's page would otherwise silence every key.
+        self._keyboard.device.muteOutsidePsychopy = False
         self._clock = clock
         self._last_down: dict[str, float] = {}
 
@@ -132,6 +134,11 @@ class LiveDisplay(Renderer):
             def setup_cal_display(self) -> None:
                 super().setup_cal_display()
                 window.flip()  # Or the task's last screen would stay up in place of the list of keys.
+
+            def get_input_key(self) -> Any:
+                if is_interrupted():
+                    tracker.exitCalibration()
+                return super().get_input_key()
 
         screens = Screens(tracker, window, disableAudio=True)
         ink = [level / 127.5 - 1 for level in ink_on(self._grey)]

@@ -102,8 +102,8 @@ class GazeSource(Protocol):
     def show_status(self, text: str) -> None:
         return
 
-    def clock_error(self) -> tuple[float, float] | None:
-        """How far off `time_ms` was during the last recording, and how long a reading takes, in ms."""
+    def clock_error(self) -> tuple[float, float | None] | None:
+        """How far off `time_ms` was during the last recording, and the link's round trip, in ms."""
         return None
 
 

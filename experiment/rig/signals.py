@@ -1,10 +1,12 @@
 """Holds Ctrl-C back until the next frame, so that it cannot land in the middle of a write."""
 
 import contextlib
+import os
 import signal
 import threading
 from collections.abc import Iterator
 
+_FROZEN_AFTER_S = 10
 _asked = threading.Event()
 
 
@@ -23,6 +25,10 @@ def deferring_interrupts() -> Iterator[None]:
             signal.signal(number, handler)
 
 
+def is_interrupted() -> bool:
+    return _asked.is_set()
+
+
 def raise_if_interrupted() -> None:
     if _asked.is_set():
         _asked.clear()
@@ -32,4 +38,9 @@ def raise_if_interrupted() -> None:
 def _on_signal(number: int, _frame: object) -> None:
     if number == signal.SIGINT:
         raise_if_interrupted()
+    else:
+        # With the terminal gone there is no second Ctrl-C, and a frozen program would keep the session locked.
+        watchdog = threading.Timer(_FROZEN_AFTER_S, lambda: os._exit(1) if is_interrupted() else None)
+        watchdog.daemon = True
+        watchdog.start()
     _asked.set()

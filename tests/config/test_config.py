@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -116,7 +118,8 @@ def test_an_id_in_use_is_never_reused(small_study, participant):
         require_free(small_study, participant)
 
 
-def test_the_next_free_id(small_study):
+def test_the_next_free_id_is_never_that_of_a_deleted_session(small_study):
+    shutil.rmtree(small_study / "session-007")
     assert next_free_ids(small_study, "lab", digits=3) == ["008"]
     assert next_free_ids(small_study, "pilot", digits=3, count=2) == ["pilot001", "pilot002"]
 

@@ -6,6 +6,7 @@ from analysis.errors import UserError
 from analysis.session import events as log
 from analysis.study import load_study
 from experiment.config import Bonus
+from experiment.journal import open_journal
 from experiment.lab.bonus import draw_bonus
 from experiment.lab.questionnaire import load_questionnaire
 from experiment.launch import design_to_resume
@@ -57,9 +58,20 @@ def test_a_whole_session(tmp_path):
 
 
 def test_ending_early_gives_the_debrief_and_bonus_and_closes_the_session(tmp_path):
-    lab = whole_session(tmp_path / "study").on("feedback", "escape", nth=5).on("paused", "y")
+    lab = (
+        whole_session(tmp_path / "study")
+        .on("feedback", "escape", nth=5)
+        .on("paused", "y e")
+        .on("ask_to_end", "y")
+    )
     session = lab.run()
-    assert [screen.name for screen in lab.shown[-5:]] == ["paused", "debrief", "debrief", "bonus", "goodbye"]
+    assert [screen.name for screen in lab.shown[-5:]] == [
+        "ask_to_end",
+        "debrief",
+        "debrief",
+        "bonus",
+        "goodbye",
+    ]
     assert (session.trials_played, len(session.all(log.BonusDrawn))) == (2, 1)
     assert "was ended on purpose" in trustgaze("resume", lab.folder, status=1)
     assert "unfinished" in load_study(lab.study).participants["exclusion_reason"][0]
@@ -72,6 +84,14 @@ def test_a_questionnaire_goes_on_from_the_next_item(tmp_path):
     session = resumed.run()
     assert (resumed.count("gad7"), resumed.count("instructions"), resumed.count("choice")) == (8, 0, 0)
     assert session.questionnaires["gad7"].score == 7
+
+
+def test_resuming_without_the_intro_leaves_a_participants_questionnaires_to_come(tmp_path):
+    lab = whole_session(tmp_path / "study")
+    with open_journal(lab.folder) as journal, pytest.raises(Quit):
+        lab.runner(journal, skip_intro=True).run()
+    assert (lab.session.finished, lab.session.closed, lab.count("username")) == (True, False, 0)
+    assert "gad7" in whole_session(lab.study).run().questionnaires
 
 
 def test_a_break_and_a_pause_can_recalibrate(tmp_path):

@@ -60,6 +60,39 @@ def test_items_are_scored_by_the_labs_own_definition_with_reversal(small_study):
     assert imported(small_study, text, only="stai_trait", column="Q5") == [9 * 4 + 11, 45 * 20 / 18, None]
 
 
+@pytest.fixture
+def with_stai(small_study):
+    items = ", ".join(f"{{id: {number}}}" for number in range(1, 21))
+    (small_study / "questionnaires").mkdir()
+    (small_study / "questionnaires" / "stai_trait.yaml").write_text(
+        f"title: T\ntotal: sum\noptions: {{1: a, 2: b, 3: c, 4: d}}\nitems: [{items}]", encoding="utf-8"
+    )
+    return small_study
+
+
+def stai_items(stem, first=1):
+    return ",".join(f"{stem}_{number}" for number in range(first, first + 20))
+
+
+def test_the_first_code_leaves_other_scales_alone(with_stai):
+    text = f"id,{GAD},{stai_items('stai')}\n001{',1' * 7}{',1,2' * 10}\n"
+    assert imported(with_stai, text, first_code=0) == [30, None, None]
+
+
+def test_a_named_trait_total_is_preferred_to_items_that_may_be_the_state_scale(with_stai):
+    assert imported(with_stai, f"id,{stai_items('STAI')},STAI_trait\n001{',1' * 20},60\n") == [60, None, None]
+
+
+def test_items_under_other_numbers_are_not_passed_over(with_stai):
+    with pytest.raises(UserError, match="has the items stai_21"):
+        imported(with_stai, f"id,gad7,{stai_items('stai', 21)}\n001,3{',1' * 20}\n")
+
+
+def test_a_total_is_not_taken_for_the_seventh_item(small_study):
+    text = f"id,{GAD.replace('GAD7', 'GAD')},GAD7\n001,0,0,0,0,1,1,0,2\n"
+    assert imported(small_study, text, name="gad7") == [2, None, None]
+
+
 def test_answers_may_be_labels(small_study):
     text = f"id,{GAD}\n001{',several days' * 6},Nearly every day\n"
     assert imported(small_study, text, name="gad7") == [9, None, None]
@@ -80,8 +113,9 @@ def test_options_numbered_from_one_are_never_taken_silently(small_study):
         ("id,stai\n001,30\n002,81\n", "row 3: stai is 81, outside 20 to 80"),
         ("id,stai\n001,30\n002,high\n", "row 3: stai is 'high'"),
         (f"id,{GAD}\n001,0,1,2,3,5,0,0\n", "row 2: gad7_5 is '5'"),
-        ("id,gad7_1,gad7_2\n001,0,1\n", "but not gad7_3"),
+        ("id,gad7_1,gad7_2\n001,0,1\n", "has the items gad7_1, gad7_2, but those of gad7 are 1, 2, 3"),
         ("name,stai\n001,30\n", "no column 'participant'"),
+        ("id,STAI_state,STAI_trait_raw,STAI_total\n001,30,32,62\n", "not clear which is the trait"),
         ("id,stai,stai_total\n001,30,31\n", "Choose with"),
     ],
 )

@@ -125,6 +125,14 @@ def test_a_pause_waits_for_the_outcome_to_be_shown(lab, screen, key):
     assert not lab.session.closed
 
 
+def test_a_slow_disk_does_not_lengthen_the_scored_prediction(lab, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: lab.clock.wait_until(lab.clock.now() + 0.1))
+    session = lab.on("choice", "j", instead=True).run()
+    for trial, row in zip(attempts(session), rows(session), strict=True):
+        start, end = trial.window("prediction")
+        assert 0 <= end - start - 1000 * row["prediction_rt_s"] < 2 * FRAME_MS and row["dropped_frames"] == 0
+
+
 def test_missed_refreshes_are_counted(lab):
     session = lab.on("feedback", lambda: lab.clock.wait_until(lab.clock.now() + 0.04), nth=2).run()
     assert [row["dropped_frames"] for row in rows(session)] == [0, 2, 0]

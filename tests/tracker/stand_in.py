@@ -26,7 +26,9 @@ class Host:
     def __init__(self, clock, eye, *, drift_ppm=0):
         self.clock, self.eye, self.drift_ppm = clock, eye, drift_ppm
         self._born_s = clock.now()
-        self.jump_ms = 0
+        self.jump_ms = self.library_error_ms = 0
+        self.calibration = (1000, "validation_result: 0.43 0.71")
+        self.refuses_files = 0
         self.settings = {"sample_rate": "500", "active_eye": "RIGHT", "pupil_size_diameter": "YES"}
         self.stuck = {}  # Settings that ignore commands.
         self.files, self.open_file = {}, None
@@ -93,6 +95,13 @@ class StandIn(RealEyeLink):
     def trackerTime(self):
         return math.floor(self.host.time_ms())
 
+    def requestTime(self):
+        self._asked_ms = math.floor(self.host.time_ms() + self.host.library_error_ms)
+        return 0
+
+    def readTime(self):
+        return self._asked_ms
+
     def sendCommand(self, text):
         self.host.commands.append(text)
         name, _, value = text.replace("=", " ").partition(" ")
@@ -115,6 +124,9 @@ class StandIn(RealEyeLink):
 
     def openDataFile(self, name):
         result = super().openDataFile(name)
+        if self.host.refuses_files:
+            self.host.refuses_files -= 1
+            return -1
         assert name not in self.host.files, "an EDF name was used twice"
         self.host.files[name], self.host.open_file = ([], []), name
         return result
@@ -151,7 +163,10 @@ class StandIn(RealEyeLink):
             super().doTrackerSetup()
 
     def getCalibrationMessage(self):
-        return "validation_result: 0.43 0.71"
+        return self.host.calibration[1]
+
+    def getCalibrationResult(self):
+        return self.host.calibration[0]
 
     def setOfflineMode(self):
         self.catch_up()

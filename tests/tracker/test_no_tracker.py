@@ -22,6 +22,6 @@ DUMMY = "class EyeLink:\n    def __init__(self, address): pass\n    def isConnec
 )
 def test_run_says_why_before_any_window_or_folder(tmp_path, module, message):
     (tmp_path / "pylink.py").write_text(module, encoding="utf-8")
-    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    environment = os.environ | {"PYTHONPATH": str(tmp_path), "TMPDIR": str(tmp_path)}
     said = trustgaze("run", "--tracker-address", "127.0.0.1", "--out", "study", status=1, env=environment)
     assert message in said and "display" not in said and not (tmp_path / "study").exists()

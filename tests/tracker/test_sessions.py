@@ -32,6 +32,7 @@ class TrackedSession(VirtualSession):
             "rig": {"tracker": {"address": "localhost", **(tracker or {})}},
         }
         super().__init__(tmp_path / "stüdy", config=config, **options)
+        monkeypatch.setattr("tempfile.tempdir", str(tmp_path))  # Where the tracker's lock is.
         self.host = Host(self.clock, self.eyes.samples).install(monkeypatch.setattr)
         self.station = Station(self.design.config.rig, self.clock)
         self.on("choice", "j", instead=True)
@@ -145,7 +146,7 @@ def test_a_dropped_link_is_reconnected_with_a_new_calibration_and_edf(lab):
     session = lab.run()
     assert (lab.problems, lab.host.calibrations, lab.column("interrupted")) == ([], 2, [0, 0, 0])
     assert len(session.edfs) == 2 and all(session.edfs.values())
-    assert "agree" in trustgaze("export", lab.study, "--from-edf")
+    assert "agree on all" in trustgaze("export", lab.study, "--from-edf")
 
 
 def test_after_a_dropped_link_the_session_can_go_on_with_choices_only(lab):
@@ -240,6 +241,7 @@ def test_long_ids_fit_the_messages_and_edf_names_are_valid_and_distinct(tmp_path
     ("fault", "message"),
     [
         ({"reachable": False}, "No tracker answers at localhost"),
+        ({"library_error_ms": 5}, "the clocks differ by"),
         ({"sends_samples": False}, "no samples come"),
         ({"stuck": {"active_eye": "RIGHT"}}, "the left eye is wanted, and the tracker follows: right"),
         ({"stuck": {"sample_rate": "500"}}, "samples come at 500 Hz"),
@@ -258,6 +260,36 @@ def test_an_eye_switched_during_calibration_is_refused(lab):
     lab.host.stuck = {"active_eye": "RIGHT"}
     session = lab.on("tracker_stopped", lambda: (lab.host.stuck.clear(), lab.press("c"))).run()
     assert "the left eye is wanted" in session.last(log.OperatorChose).details and session.finished
+
+
+@pytest.mark.parametrize("result", [(1000, ""), (-1, ""), (27, "aborted"), (1, "validation_result: 2.1 4.0")])
+def test_a_skipped_or_poor_calibration_asks_the_operator(lab, result):
+    lab.host.calibration = result
+    lab.on("calibration_doubtful", "c", nth=1).on("calibration_doubtful", "g", nth=2)
+    assert [event.choice for event in lab.run().all(log.OperatorChose)] == ["recalibrate", "accept"]
+    assert lab.host.calibrations == 2
+
+
+def test_an_edf_that_was_never_opened_is_not_missing(lab):
+    lab.host.refuses_files = 1
+    session = lab.on("link_lost", "r").run()
+    assert (lab.problems, len(session.edfs), len(session.parts())) == ([], 1, 2)
+    assert "agree on all" in trustgaze("export", lab.study, "--from-edf")
+
+
+def test_an_edf_can_be_given_up(lab):
+    lab.host.transfers = ["last trial missing"] * 3
+    lab.run()
+    assert ".unverified" in lab.problems[0]
+    assert "Given up: T" in trustgaze("fetch-edf", lab.folder, "--give-up", "the Host PC lost power")
+    assert lab.session.missing_edfs == []
+
+
+def test_a_second_program_cannot_take_the_tracker(lab):
+    lab.station.connect()
+    assert "Another trustgaze is using the tracker" in failures(
+        Station(lab.design.config.rig, lab.clock).checks()
+    )
 
 
 def test_the_suite_cannot_dial():

@@ -44,7 +44,12 @@ class Desk:
     def __init__(self, display, home):
         self.display, self.process, self.output = display, None, []
         path = os.pathsep.join([str(ROOT / "tests" / "guard"), str(ROOT)])
-        self.environment = os.environ | {"DISPLAY": display, "HOME": str(home), "PYTHONPATH": path}
+        self.environment = os.environ | {
+            "DISPLAY": display,
+            "HOME": str(home),
+            "TMPDIR": str(home),
+            "PYTHONPATH": path,
+        }
 
     def start(self, *arguments, cwd=None, stdin=subprocess.DEVNULL, **environment):
         self.kill()

@@ -88,6 +88,7 @@ def test_a_lab_day_from_init_to_backup(tmp_path):
                     seat.wait_for(screen).press(key)
 
         seat.start("run", cwd=study, stdin=terminal, STAND_IN="650,500")
+        answer("screen_doubtful", "g")  # Xvfb has no vsync.
         answer("username", "z q x w 4 2 space")
         answer("demographics", "2 1 space", "1 space", "s")
         answer("instructions", "space space BackSpace space space space")
@@ -101,7 +102,8 @@ def test_a_lab_day_from_init_to_backup(tmp_path):
         seat.play_trial("j")
         seat.play_trial("f")
         answer("ready", "Escape")
-        answer("paused", "y")
+        answer("paused", "e")
+        answer("ask_to_end", "y")
         answer("debrief", "space space")
         answer("bonus", "space")
         answer("goodbye", "space")
@@ -111,7 +113,7 @@ def test_a_lab_day_from_init_to_backup(tmp_path):
 
     assert "Participant ID [001]" in said and "is fetched and checked" in said and "Bonus: $" in said
     assert "&lt;b&gt;tired" in (study / "session-001" / "quality.html").read_text(encoding="utf-8")
-    assert "agree" in trustgaze("export", "--from-edf", ".", cwd=study)
+    assert "agree on all" in trustgaze("export", "--from-edf", ".", cwd=study)
     assert [(row["investment"], row["drift_dx_px"]) for row in read_rows(study / "export/trials.csv")] == [
         ("10.0", "-10.0"),
         ("1.0", "-10.0"),

@@ -8,6 +8,8 @@ from experiment.rig.protocols import Clock
 MAX_DISAGREEMENT_MS = 1.0
 _READINGS = 30
 _BETWEEN_READINGS_S = 0.00004  # Together they span one tick of the tracker's clock.
+_EXCHANGES = 3
+_REPLY_WITHIN_S = 0.05
 _LAST_SAFE_FRACTION = 0.6
 
 
@@ -21,13 +23,13 @@ class TrackerClock:
         self._local = local
         self._offset_ms = 0.0
         self.disagreement_ms = 0.0
-        self.round_trip_ms = math.inf
+        self.round_trip_ms: float | None = None
 
     def time_ms(self, local_s: float) -> float:
         return 1000 * local_s + self._offset_ms
 
     def synchronise(self, tracker: Any) -> None:
-        self._offset_ms, self.round_trip_ms = -math.inf, math.inf
+        self._offset_ms = -math.inf
         for _ in range(_READINGS):
             self.read(tracker)
             self._local.wait_until(self._local.now() + _BETWEEN_READINGS_S)
@@ -39,9 +41,23 @@ class TrackerClock:
         after = 1000 * self._local.now()
         offset = min(max(self._offset_ms, reading - after), reading + 1 - before)
         self.disagreement_ms = max(self.disagreement_ms, abs(offset - self._offset_ms))
-        self.round_trip_ms = min(self.round_trip_ms, after - before)
         self._offset_ms = offset
         return reading
+
+    def verify(self, tracker: Any) -> None:
+        """trackerTime is the library's own estimate. This asks the Host PC itself, over the link."""
+        trips = []
+        for _ in range(_EXCHANGES):
+            before = self._local.now()
+            tracker.requestTime()
+            while not (reply := tracker.readTime()) and self._local.now() < before + _REPLY_WITHIN_S:
+                self._local.wait_until(self._local.now() + _BETWEEN_READINGS_S)
+            if not reply:
+                break
+            earliest, latest = self.time_ms(before), self.time_ms(self._local.now())
+            trips.append((latest - earliest, max(earliest - (reply + 1), reply - latest, 0)))
+        self.round_trip_ms, error_ms = min(trips, default=(None, 0))
+        self.disagreement_ms = max(self.disagreement_ms, error_ms)
 
     def next_stamp(self, tracker: Any) -> int:
         """The stamp that a message sent now will get. Late in a tick, it waits for the next one."""

@@ -17,12 +17,13 @@ def load_pylink() -> Any:
             import pylink
     except ImportError as error:
         raise UserError(
-            f"SR Research's pylink cannot be loaded ({error}). In trustgaze's folder, run: pip install \".[eyelink]\""
+            f"SR Research's pylink cannot be loaded ({error}). In trustgaze's folder, run `launch check` once; "
+            'or, in a Python environment of your own: pip install ".[eyelink]"'
         ) from None
     if not hasattr(pylink, "EyeLink"):
         raise UserError(
             "The pylink that is installed is not SR Research's, but another package of that name. "
-            "Run: pip uninstall pylink pylink-square, and then: pip install --force-reinstall sr-research-pylink"
+            "Uninstall it (pylink or pylink-square), and then reinstall sr-research-pylink."
         )
     return pylink
 

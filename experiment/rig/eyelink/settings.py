@@ -1,5 +1,6 @@
 """Sets the tracker up, and reads the settings back, since a command can fail without a word."""
 
+import math
 import re
 from typing import Any
 
@@ -19,12 +20,13 @@ def configure(tracker: Any, rig: RigSettings, clock: Clock) -> None:
         5 * screen.height_cm,
         10 * screen.distance_cm,
     )
+    to_edge_mm = math.hypot(distance_mm, half_height_mm)
     tracker.setOfflineMode()
     clock.wait_until(clock.now() + _MODE_CHANGE_S)
     for command in (
         f"screen_pixel_coords = 0 0 {screen.width_px - 1} {screen.height_px - 1}",
         f"screen_phys_coords = {-half_width_mm:.1f} {half_height_mm:.1f} {half_width_mm:.1f} {-half_height_mm:.1f}",
-        f"screen_distance = {distance_mm:.0f} {distance_mm:.0f}",
+        f"screen_distance = {to_edge_mm:.0f} {to_edge_mm:.0f}",  # To the top edge, and to the bottom.
         "binocular_enabled = NO",
         f"active_eye = {settings.eye.upper()}",
         f"sample_rate {settings.sample_rate_hz}",

@@ -20,6 +20,7 @@ from stimuli.layout import Point
 MAX_MESSAGE_LENGTH = 119
 _RECORDING_STARTS_S = 0.1
 _SILENCE_S = 1.0
+_MAX_ROUND_TRIP_MS = 10
 _BETWEEN_MESSAGES_S = 0.0005  # The tracker loses messages that come faster than 20 in 10 ms.
 _HALF_MS_FLAG = 0x0002  # At 2000 Hz, on the second of two samples with one stamp.
 _EYES = {0: "left", 1: "right", 2: "both"}
@@ -69,14 +70,14 @@ class EyeLinkGaze(GazeSource):
         finally:
             self.stop()
             self._rows.clear()
-        trip_ms = self._tracker_clock.round_trip_ms
-        lag_ms = self.time_ms(self._last_heard_s) - self._last_sample_ms
+        error_ms, trip_ms = self.clock_error()
+        found = f"the round trip takes {trip_ms} ms, and the clocks differ by {error_ms} ms"
         return [
             *checks,
             Check(
                 "Tracker's clock",
-                trip_ms < MAX_DISAGREEMENT_MS and -5 < lag_ms < 250,
-                f"a reading takes {trip_ms:.3f} ms, and the newest sample is {lag_ms:.1f} ms old by it",
+                None if trip_ms is None else trip_ms < _MAX_ROUND_TRIP_MS and error_ms <= MAX_DISAGREEMENT_MS,
+                "the Host PC did not give its time" if trip_ms is None else found,
                 "Close other programs, connect the Host PC directly, and restart its tracker program.",
             ),
         ]
@@ -119,6 +120,8 @@ class EyeLinkGaze(GazeSource):
                 self._collect(tracker)
                 tracker.stopRecording()
                 self._collect(tracker)
+                self._tracker_clock.read(tracker)
+                self._tracker_clock.verify(tracker)
 
     def drain(self) -> None:
         if not self._is_recording:
@@ -170,8 +173,9 @@ class EyeLinkGaze(GazeSource):
         with contextlib.suppress(LinkLost), self._link.tracker() as tracker:
             tracker.sendCommand(f"record_status_message '{text}'")
 
-    def clock_error(self) -> tuple[float, float]:
-        return round(self._tracker_clock.disagreement_ms, 3), round(self._tracker_clock.round_trip_ms, 3)
+    def clock_error(self) -> tuple[float, float | None]:
+        clock = self._tracker_clock
+        return round(clock.disagreement_ms, 3), clock.round_trip_ms and round(clock.round_trip_ms, 3)
 
     def _begin_recording(self) -> list[Check]:
         to_file, first = int(self.edf_name is not None), len(self._rows)

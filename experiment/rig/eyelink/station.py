@@ -1,6 +1,11 @@
 """The lab's tracker, from connecting to the last EDF."""
 
 import contextlib
+import getpass
+import tempfile
+from pathlib import Path
+
+import filelock
 
 from analysis.errors import UserError
 from experiment.config import RigSettings
@@ -20,9 +25,19 @@ class Station:
     def __init__(self, rig: RigSettings, clock: Clock) -> None:
         self._rig, self.clock = rig, clock
         self._link: Link | None = None
+        lock_name = f"trustgaze-{getpass.getuser()}-{rig.tracker.address}.lock"
+        self._lock = filelock.FileLock(Path(tempfile.gettempdir()) / lock_name, blocking=False)
 
     def connect(self) -> Link:
         """The open link, or else a new one."""
+        if not self._lock.is_locked:
+            try:
+                self._lock.acquire()
+            except filelock.Timeout:
+                # A second connection would stop the first one's recording.
+                raise UserError(
+                    "Another trustgaze is using the tracker. Let it finish, and try again."
+                ) from None
         if not (self._link and self._link.is_open):
             self._link = Link(self._rig.tracker.address)
         return self._link
@@ -53,7 +68,7 @@ class Station:
     def fetch_missing(self, journal: Journal) -> list[str]:
         """Fetch every EDF that the session lacks, and give a message for each that could not be had."""
         session, problems = journal.session, []
-        for index, name in enumerate(name for name, path in session.edfs.items() if path is None):
+        for index, name in enumerate(session.missing_edfs):
             say(f"Fetching {name} from the Host PC...")
             try:
                 link = self.connect()
@@ -62,7 +77,7 @@ class Station:
                 journal.record(fetch_edf(link, session, name))
             except (UserError, Interruption, OSError) as error:
                 problems.append(
-                    f"{name} could not be fetched, and is still on the Host PC. {error} "
+                    f"{name} could not be fetched from the Host PC. {error} "
                     f"The samples that came over the link are safe. Later, run: "
                     f"trustgaze fetch-edf {quoted(session.folder)}"
                 )
@@ -72,6 +87,7 @@ class Station:
         if self._link:
             self._link.close()
             self._link = None
+        self._lock.release(force=True)
 
     def _close_file(self) -> None:
         if self._link:

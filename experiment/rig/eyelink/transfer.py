@@ -34,7 +34,7 @@ def fetch_edf(link: Link, session: Session, name: str) -> EdfFetched:
             except (UserError, LinkLost) as error:
                 fault = str(error)
                 if received and attempt == ATTEMPTS:
-                    _keep(received, session.folder / f"{name}.unverified")
+                    fault += f" What arrived is kept as {_keep(received, session.folder / f'{name}.unverified').name}."
             else:
                 path = _keep(received, session.folder / name)
                 return EdfFetched(edf_name=name, file=path.name, size=path.stat().st_size)

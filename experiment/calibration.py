@@ -1,0 +1,36 @@
+"""Has the tracker calibrated when that is due, and holds the offset that a calibration resets."""
+
+from dataclasses import dataclass
+
+from experiment.journal import Journal
+from experiment.operator import Operator
+from experiment.rig.protocols import Rig
+from experiment.stage import Stage
+from stimuli.layout import Point
+
+
+@dataclass
+class Calibration:
+    rig: Rig
+    journal: Journal
+    stage: Stage
+    operator: Operator
+    is_due: bool = True
+    last_good_offset: Point = (0, 0)
+
+    def run_if_due(self) -> None:
+        """The drift check tests only the centre, so a bad or skipped calibration must not pass unasked."""
+        while self.is_due:
+            self.last_good_offset = (0, 0)
+            outcome = self.rig.gaze.calibrate()
+            self.stage.take_back()
+            if outcome:
+                self.journal.record(outcome)
+            is_sound = (
+                not outcome
+                or outcome.result == "good"
+                or (outcome.result == "not reported" and outcome.message)
+            )
+            self.is_due = bool(
+                outcome and not is_sound and self.operator.doubt_calibration(outcome) == "recalibrate"
+            )
