@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import yaml
 from pydantic import BeforeValidator, Field
 
 from analysis.documents import Document, Strict, merged, read_document, validated
@@ -83,7 +84,8 @@ def shipped_config_path() -> Path:
 
 @functools.cache
 def shipped_config() -> Mapping[str, Any]:
-    return read_document(shipped_config_path())
+    # It needs none of the checks on a user's file, so every command can start on libyaml's quicker parser.
+    return dict(yaml.load(shipped_config_path().read_bytes(), Loader=yaml.CBaseLoader))
 
 
 def find_config(path: Path) -> Path | None:

@@ -1,5 +1,6 @@
 """Reads an EDF, the tracker's own file, through SR Research's library."""
 
+import importlib.util
 import json
 import re
 import subprocess
@@ -71,9 +72,11 @@ def read_edf(path: Path) -> TrackerFile:
 
 
 def _run_worker(path: Path, folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+    spec = importlib.util.find_spec("eyelinkio")
+    package = Path(spec.origin).parent if spec and spec.origin else "eyelinkio"
     try:
         return subprocess.run(
-            [sys.executable, "-P", edf_worker.__file__, *arguments],
+            [sys.executable, "-P", "-S", edf_worker.__file__, package, *arguments],
             cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

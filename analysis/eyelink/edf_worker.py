@@ -7,7 +7,6 @@ the last field in use) and `items.json`. It imports only the standard library, t
 import ctypes
 import importlib.util
 import json
-import runpy
 import sys
 from pathlib import Path
 from typing import Any
@@ -21,12 +20,13 @@ COULD_NOT_OPEN, NO_LIBRARY = 3, 4
 SAMPLE_FIELDS = ("time", "pa", "gx", "gy", "flags")
 
 
-def load_bindings() -> dict[str, Any]:
+def load_bindings(package: str) -> dict[str, Any]:
     """eyelinkio's bindings alone, without the package's own slow imports."""
-    spec = importlib.util.find_spec("eyelinkio")
-    if not spec or not spec.origin:
-        raise OSError("eyelinkio is not installed")
-    return runpy.run_path(str(Path(spec.origin).parent / "edf" / "_edf2py.py"))
+    path = Path(package) / "edf" / "_edf2py.py"
+    spec = importlib.util.spec_from_file_location("bindings", path)
+    assert spec and spec.loader
+    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+    return vars(module)
 
 
 def unpack(bindings: dict[str, Any], handle: Any, most_items: int) -> dict[str, Any]:
@@ -96,11 +96,11 @@ def _text(pointer: Any) -> bytes:
 
 def main() -> None:
     try:
-        bindings = load_bindings()
+        bindings = load_bindings(sys.argv[1])
     except (OSError, AssertionError) as error:
         print(error)
         sys.exit(NO_LIBRARY)
-    if MEND in sys.argv:
+    if MEND in sys.argv[2:]:
         mend(bindings)
         return
     if not (handle := open_input(bindings, CHECK_AND_FIX)):

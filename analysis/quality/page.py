@@ -94,7 +94,14 @@ def _charts(session: Session, scored: Sequence[log.Scored]) -> list[Chart]:
         ),
         Chart("Policy uncertainty H (bits)", "trial", by_partner("h_gaze"), trials, (0, 1)),
         Chart("Epistemic uncertainty EU", "trial", by_partner("eu_gaze"), trials, (0, 0.2)),
-        Chart("Drift (px)", "trial", drift, trials, (0, 40), protocol["drift"]["max_error_px"]),
+        Chart(
+            "Drift (px); the dashed limit is the error's",
+            "trial",
+            drift,
+            trials,
+            (0, 40),
+            protocol["drift"]["max_error_px"],
+        ),
         Chart(
             "Dropout (%)",
             "trial",
