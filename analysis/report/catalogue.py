@@ -115,13 +115,16 @@ TESTS = (
 BY_ID = {test.id: test for test in TESTS}
 
 _MIDPOINT = (
-    "Anyone who looks near the last return gives this result, since H is high near the bar's midpoint."
+    "H is high whenever gaze rests near the bar's midpoint, so the paper's result also arises in anyone who "
+    "simply looks near the last return."
 )
-_FOLLOWS = "Anyone who follows the partners' returns gives this result."
+_FOLLOWS = "The paper's result arises in anyone who follows the partners' returns."
 
-# Tests that come out the paper's way in simulated people who learn, but have none of its effects.
+# Tests that are significant in simulated people who learn, but have none of the paper's effects.
 BY_CONSTRUCTION = {
     "2A": "H and EU come from the same gaze samples, so some of this arises with no learning at all.",
     **dict.fromkeys(["2B", "2C", "S1B-a", "S1C"], _MIDPOINT),
     **dict.fromkeys(["4B", "S1A"], _FOLLOWS),
+    "S1B-b": "Gaze starts at the stake just chosen, and the way from there to the prediction adds to EU. "
+    "Compare the check with trimmed gaze.",
 }

@@ -57,7 +57,7 @@ class Statement:
         ]
         if changed:
             cautions.append(f"The verdict changes under {' and '.join(changed)}.")
-        if self.verdict == "same" and self.test.id in BY_CONSTRUCTION:
+        if self.verdict in ("same", "opposite") and self.test.id in BY_CONSTRUCTION:
             cautions.append(BY_CONSTRUCTION[self.test.id])
         return cautions
 
@@ -97,7 +97,11 @@ def report_page(findings: Findings, figures: Mapping[str, str], methods: str) ->
         comparison=_rows(findings.learning.comparison),
         changed_settings=differences(resolve_scoring().model_dump(), sample.study.scoring.model_dump()),
         notices=[
-            *(f"{one.row['participant']}: {notice}." for one in sample.study.people for notice in one.notices),
+            *(
+                f"{one.row['participant']}: {notice}."
+                for one in sample.study.people
+                for notice in one.notices
+            ),
             *findings.learning.notices,
         ],
         methods=methods.split("\n\n"),

@@ -14,7 +14,7 @@ from analysis.tables import table
 ALPHA = 0.05
 MIN_PARTICIPANTS = 3
 MIN_IN_GROUP = 2
-SINGULAR = "Singular fit: a random effect has no variance of its own."
+SINGULAR = "Singular fit: a random effect has no variance of its own, so df may be too high."
 
 RESULT_COLUMNS = (
     Column("id", "text", "", "The paper's figure and panel"),

@@ -9,7 +9,7 @@ import numpy as np
 PLANTED_TESTS = (
     *("2B", "2C", "2D-a", "2D-b"),
     *("3A-a", "3A-b", "3B", "3C-a", "3C-b", "3D-a", "3D-b", "3E", "3F-a", "3F-b"),
-    *("4D", "S1B-a", "S1B-b", "S1C", "S2-a"),
+    *("4D", "S1B-a", "S1C", "S2-a"),
 )
 
 _PERSONAL_SPREAD = 0.25  # SD of the log of the factor by which one person's habit differs from their group's.

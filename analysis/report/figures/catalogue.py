@@ -121,7 +121,8 @@ SECTIONS = {
               [Panel(dots, "decay", "loss", "gamma0", "anxiety")]),
         Chart("4E", "EU before a partner turns, and learning after",
               "EU in a gain exploit period, and the divergence from the ideal learner in the loss adjust period "
-              "after it. Marks are participants' means over such turns. The paper's text is ambiguous on the "
+              "after it. Marks are participants' means over such turns; the test has a row for each turn. "
+              "The paper's text is ambiguous on the "
               "direction of this effect, so we follow its caption.",
               [Panel(regression, "reversals", "eu", "kl", "anxiety")]),
         Chart("S4", "Parameter recovery",

@@ -84,7 +84,10 @@ def scatter(axes: Axes, x: np.ndarray, y: np.ndarray, look: Look) -> None:
 
 def mean_marks(axes: Axes, places: np.ndarray, people: pd.DataFrame, look: Look) -> None:
     mean, margin = interval(people)
-    axes.vlines(places, mean - margin, mean + margin, color=look.colour, lw=1.6, zorder=3)
+    ends = mean - margin, mean + margin
+    axes.vlines(places, *ends, color=look.colour, lw=1.4, zorder=3)
+    # In a large study the interval is no taller than the mark, and only its caps show.
+    axes.plot(np.tile(places, 2), np.concatenate(ends), "_", color=look.colour, ms=10, mew=1, zorder=3)
     axes.plot(
         places,
         mean,
@@ -92,7 +95,7 @@ def mean_marks(axes: Axes, places: np.ndarray, people: pd.DataFrame, look: Look)
         ls=look.line,
         lw=2,
         marker=look.marker,
-        ms=6,
+        ms=5.5,
         mec="white",
         mew=0.6,
         label=look.label,
@@ -113,6 +116,6 @@ def _own_line(x: pd.Series, y: pd.Series) -> np.ndarray:
 
 
 def _thin_lines(axes: Axes, lines: list[np.ndarray], look: Look) -> None:
-    alpha = float(np.clip(0.9 / np.sqrt(len(lines)), 0.03, 0.3))
+    alpha = float(np.clip(0.6 / np.sqrt(len(lines)), 0.02, 0.3))
     axes.add_collection(LineCollection(lines, colors=look.colour, linewidths=0.6, alpha=alpha, zorder=1))
     axes.autoscale_view()
