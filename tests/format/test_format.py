@@ -1,0 +1,49 @@
+"""Each version-N folder is a simulated session as that format stored it, with its scores. Never regenerate one."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from analysis.errors import UserError
+from analysis.quality.page import quality_page
+from analysis.session.folder import open_session
+from analysis.session.header import FORMAT_VERSION
+from experiment.design import stored_design
+from tests.support import trustgaze
+
+HERE = Path(__file__).parent
+each_version = pytest.mark.parametrize(
+    "frozen", [HERE / f"version-{n}" for n in range(1, FORMAT_VERSION + 1)]
+)
+
+
+@each_version
+def test_it_exports_the_same_tables(frozen):
+    trustgaze("export", frozen, "--out", "now")
+    for name in ("trials.csv", "participants.csv"):
+        then, now = (
+            pd.read_csv(folder / name, dtype={"participant": str}) for folder in (frozen, Path("now"))
+        )
+        pd.testing.assert_frame_equal(now[then.columns], then, rtol=1e-9)
+
+
+@each_version
+def test_it_opens_whole(frozen):
+    session = open_session(frozen / "session-007")
+    lines = (session.folder / "events.jsonl").read_bytes().count(b"\n")
+    assert len(session.events) == lines - 1  # One was torn by a crash.
+    held = [sum(map(len, recording.blocks)) for recording in session.recordings()]
+    assert held == [count for _, _, count in session.parts()] and min(held) > 0
+    assert stored_design(session.header).config.protocol.timing.feedback_s == 0.6
+    assert "Trial 5 of 5" in quality_page(session)
+
+
+def test_a_later_format_is_refused(tmp_path):
+    folder = Path(shutil.copytree(HERE / "version-1" / "session-007", tmp_path / "session"))
+    header = json.loads((folder / "session.json").read_bytes()) | {"format_version": FORMAT_VERSION + 1}
+    (folder / "session.json").write_text(json.dumps(header), encoding="utf-8")
+    with pytest.raises(UserError, match="Upgrade trustgaze"):
+        open_session(folder)
