@@ -102,8 +102,9 @@ def remove_empty_subjects(root: Path) -> None:
     """What an earlier export leaves of someone who has since withdrawn."""
     for folder in root.glob("sub-*/beh"):
         with contextlib.suppress(OSError):
-            folder.rmdir()
-            folder.parent.rmdir()
+            for level in (folder, folder.parent):
+                (level / ".DS_Store").unlink(missing_ok=True)  # The Finder's.
+                level.rmdir()
 
 
 def _write_subject(root: Path, pair: tuple[str, Person]) -> None:

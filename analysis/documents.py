@@ -1,7 +1,7 @@
 """Reads the YAML files that people edit, and says where they are wrong."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -105,7 +105,34 @@ def validated(model: type[Model], document: Mapping[str, Any], *, source: object
         return model.model_validate(document)
     except ValidationError as error:
         faults = [_explain(fault, document, section) for fault in error.errors()]
-        raise UserError(f"{source} needs correcting:\n  " + some(faults, separator="\n  ")) from None
+        raise _needs_correcting(source, faults) from None
+
+
+def require_known_keys(changes: Mapping[str, Any], known: Mapping[str, Any], *, source: object) -> None:
+    """For a file of which a command validates only some sections: a slip in another must not pass."""
+
+    def unknown(given: Mapping[str, Any], allowed: Mapping[str, Any], prefix: str) -> Iterator[str]:
+        for key, value in given.items():
+            if key not in allowed:
+                yield prefix + key
+            elif isinstance(value, Mapping) and isinstance(allowed[key], Mapping):
+                yield from unknown(value, allowed[key], f"{prefix}{key}.")
+
+    if faults := [_unknown(place, known) for place in unknown(changes, known, "")]:
+        raise _needs_correcting(source, faults)
+
+
+def _needs_correcting(source: object, faults: list[str]) -> UserError:
+    return UserError(f"{source} needs correcting:\n  " + some(faults, separator="\n  "))
+
+
+def _unknown(place: str, document: Mapping[str, Any]) -> str:
+    paths = (key.split(".") for key in flattened(document))
+    places = {".".join(steps[: depth + 1]): step for steps in paths for depth, step in enumerate(steps)}
+    by_name = {name: known for known, name in places.items() if not f"{known}.".startswith(f"{place}.")}
+    close = difflib.get_close_matches(place.rpartition(".")[2].lower(), by_name, n=1)
+    fix = f"Did you mean {by_name[close[0]]}?" if close else "Remove it, or check its indentation."
+    return f"{place}: unknown key. {fix}"
 
 
 def _explain(fault: ErrorDetails, document: Mapping[str, Any], section: str) -> str:
@@ -114,14 +141,7 @@ def _explain(fault: ErrorDetails, document: Mapping[str, Any], section: str) -> 
     given = fault["input"]
     match fault["type"]:
         case "extra_forbidden":
-            by_name = {
-                key.rpartition(".")[2]: key for key in flattened(document) if not key.startswith(place)
-            }
-            sections = {part: part for key in by_name.values() for part in key.split(".")[:-1]}
-            known = sections | by_name
-            close = difflib.get_close_matches(steps[-1].lower(), known, n=1)
-            fix = f"Did you mean {known[close[0]]}?" if close else "Remove it, or check its indentation."
-            return f"{place}: unknown key. {fix}"
+            return _unknown(place, document)
         case "missing":
             return f"{place}: missing. Add it."
         case "value_error":

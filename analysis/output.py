@@ -3,12 +3,15 @@
 import contextlib
 import hashlib
 import json
-import tempfile
+import logging
+import secrets
+import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from analysis.errors import UserError, some
+from analysis.session.header import is_session
 from analysis.settings import trustgaze_version
 
 
@@ -17,11 +20,10 @@ def output_folder(folder: Path, *, command: str, provenance: Mapping[str, Any]) 
     """Give a scratch folder to write into; when the block ends, its files move into `folder`.
 
     `.trustgaze-<command>.json` lists them with their checksums, and `<command>-settings.json`
-    (see `settings_name`) records the version and `provenance`.
+    records the version and `provenance`.
     """
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".writing-") as name:
-        scratch = Path(name)
+    require_outside_sessions(folder)
+    with scratch_folder(folder) as scratch:
         yield scratch
         record = {"trustgaze": trustgaze_version(), **provenance}
         (scratch / settings_name(command)).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
@@ -30,6 +32,24 @@ def output_folder(folder: Path, *, command: str, provenance: Mapping[str, Any]) 
 
 def settings_name(command: str) -> str:
     return f"{command}-settings.json"
+
+
+def require_outside_sessions(folder: Path) -> None:
+    if any(map(is_session, (folder.resolve(), *folder.resolve().parents))):
+        raise UserError(
+            f"{folder} is in a session's folder, which holds raw data alone. Give another --out folder."
+        )
+
+
+@contextlib.contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """Not tempfile's, whose owner-only rights would stay on files that are moved out of it on Windows."""
+    scratch = parent / f".writing-{secrets.token_hex(6)}"
+    scratch.mkdir(parents=True)
+    try:
+        yield scratch
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def checksum(path: Path) -> str:
@@ -53,15 +73,28 @@ def _move_in(scratch: Path, folder: Path, command: str) -> None:
         )
     for name in present:
         _require_writable(folder / name)
+    _set_aside(folder, [name for name in present if present[name] not in (earlier.get(name), new.get(name))])
     # The list comes first, so that a crash part-way leaves only files that the next run may replace.
     manifest.write_text(json.dumps(earlier | new, indent=0), encoding="utf-8")
     for name in new:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (scratch / name).replace(folder / name)
     for name in present.keys() - new.keys():
-        if present[name] == earlier[name]:
-            (folder / name).unlink()
+        (folder / name).unlink(missing_ok=True)
     manifest.write_text(json.dumps(new, indent=0), encoding="utf-8")
+
+
+def _set_aside(folder: Path, edited: list[str]) -> None:
+    """Our own output, once someone has edited it, is their work too."""
+    kept = folder / f"edited-{secrets.token_hex(3)}"
+    for name in edited:
+        (kept / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).rename(kept / name)
+    if edited:
+        logging.getLogger(__name__).warning(
+            f"Note: {some(edited)} had been edited, and is now in {kept}. Delete that folder before you share "
+            "these files: it may hold someone who has since withdrawn."
+        )
 
 
 def _read_manifest(path: Path) -> dict[str, str]:

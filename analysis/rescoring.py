@@ -1,10 +1,9 @@
 """Session folders, rescored from their raw samples or from their EDFs."""
 
 import functools
-from collections import Counter
 from pathlib import Path
 
-from analysis.documents import Document, differences
+from analysis.documents import differences
 from analysis.errors import UserError, some
 from analysis.eyelink.comparison import compare
 from analysis.eyelink.session_edfs import edf_parts, link_parts
@@ -13,15 +12,15 @@ from analysis.person import Cohort, Person, Withdrawn, few_at_a_time, kept_apart
 from analysis.scoring.trial import score_recordings
 from analysis.session.folder import open_session, require_sessions
 from analysis.session.header import Header, read_header
-from analysis.settings import Scoring, read_changes, resolve_game, resolve_scoring
+from analysis.session.twins import without_twins
+from analysis.settings import Changes, Scoring, resolve_game, resolve_scoring
 
 
-def rescore_sessions(path: Path, *, config: Path | None, include_pilots: bool, from_edf: bool) -> Cohort:
+def rescore_sessions(path: Path, *, changes: Changes, include_pilots: bool, from_edf: bool) -> Cohort:
     notices: list[str] = []
     problems: list[str] = []
-    changes = read_changes(config)
     headers = _chosen_sessions(path, include_pilots, notices, problems)
-    scoring = _shared_scoring(list(headers.values()), changes, config, notices)
+    scoring = _shared_scoring(list(headers.values()), changes, notices)
     score = functools.partial(_score_session, scoring=scoring, from_edf=from_edf)
     results = few_at_a_time(score, list(headers), label="Scoring")
     return Cohort.of(results, scoring=scoring, notices=notices, problems=problems)
@@ -34,25 +33,18 @@ def _chosen_sessions(
     for folder in require_sessions(path):
         try:
             headers[folder] = read_header(folder)
-        except UserError as error:
+        except (UserError, OSError) as error:
             problems.append(str(error))
     kinds = {folder: (header.participant, header.kind) for folder, header in headers.items()}
     headers = {folder: headers[folder] for folder in kept_apart(kinds, include_pilots, notices)}
-    for participant, count in Counter(header.participant for header in headers.values()).items():
-        if count > 1:
-            twins = [folder.name for folder, header in headers.items() if header.participant == participant]
-            raise UserError(
-                f"{some(twins)} in {path} are all participant {participant}. Move all but one away."
-            )
+    without_twins({folder: header.participant for folder, header in headers.items()})
     return headers
 
 
-def _shared_scoring(
-    headers: list[Header], changes: Document, config: Path | None, notices: list[str]
-) -> Scoring:
-    source = config or "The stored config"
-    used = {resolve_scoring(header.config, changes, source=source): header.participant for header in headers}
-    scoring, *others = used or [resolve_scoring(changes, source=source)]
+def _shared_scoring(headers: list[Header], changes: Changes, notices: list[str]) -> Scoring:
+    keys, source = changes
+    used = {resolve_scoring(header.config, keys, source=source): header.participant for header in headers}
+    scoring, *others = used or [resolve_scoring(keys, source=source)]
     if others:
         raise UserError(
             f"{used[scoring]} and {used[others[0]]} were scored with different settings "
@@ -62,7 +54,7 @@ def _shared_scoring(
     if headers and (
         changed := differences(resolve_scoring(headers[0].config).model_dump(), scoring.model_dump())
     ):
-        notices.append(f"Rescored with the settings of {config}: {some(changed)}.")
+        notices.append(f"Rescored with the settings of {source}: {some(changed)}.")
     return scoring
 
 
@@ -86,7 +78,7 @@ def _score_session(folder: Path, *, scoring: Scoring, from_edf: bool) -> Person 
             notices = [notice for notice in notices if not notice.startswith(whole)] + comparison.notices
             problems = comparison.problems
             read_parts = functools.partial(edf_parts, folder, scoring.samples.eye, comparison.parts_from_edf)
-    except UserError as error:
+    except (UserError, OSError) as error:
         return UserError(f"{folder.name} is left out. {error}")
     rows = [trial.row for trial in trials]
     row = participant_row(session_facts(session), rows, game=game, settings=scoring.participants)

@@ -4,15 +4,14 @@ import functools
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import yaml
 from pydantic import BeforeValidator, Field
 
-from analysis.documents import Document, Strict, merged, read_document, validated
-from analysis.errors import UserError, some
+from analysis.documents import Document, Strict, merged, read_document, require_known_keys, validated
 from analysis.game import Game
-from analysis.session.header import HEADER_NAME
+from analysis.session.header import home_of
 
 CONFIG_NAME = "config.yaml"
 
@@ -88,23 +87,32 @@ def shipped_config() -> Mapping[str, Any]:
     return dict(yaml.load(shipped_config_path().read_bytes(), Loader=yaml.CBaseLoader))
 
 
+class Changes(NamedTuple):
+    """The keys that some config files set, and those files' names for a message."""
+
+    keys: Document
+    source: str
+
+
 def find_config(path: Path) -> Path | None:
-    """The config.yaml of the study that `path` is, or that this file or session lies directly inside."""
-    path = path.resolve()
-    is_inside = path.is_file() or (path / HEADER_NAME).exists()
-    candidate = (path.parent if is_inside else path) / CONFIG_NAME
-    return candidate if candidate.is_file() and candidate != shipped_config_path().resolve() else None
+    """The config.yaml of the study that `path` is, or that this session, file or exported table lies in."""
+    home = home_of(path)
+    is_exported = path.is_file() and (home / "export-settings.json").exists()
+    candidates = [folder / CONFIG_NAME for folder in ((home, home.parent) if is_exported else (home,))]
+    return next(
+        (file for file in candidates if file.is_file() and file != shipped_config_path().resolve()), None
+    )
 
 
-def read_changes(config: Path | None) -> Document:
-    """The keys that a config file sets."""
-    changes = read_document(config) if config else {}
-    if unknown := [key for key in changes if key not in shipped_config()]:
-        raise UserError(
-            f"{config} needs correcting: unknown key {some(unknown)}. "
-            f"The top-level keys are {', '.join(shipped_config())}; the others are indented under them."
-        )
-    return changes
+def read_changes(*configs: Path | None) -> Changes:
+    """Each file is laid over the one before."""
+    files = [config for config in configs if config]
+    keys: Document = {}
+    for file in files:
+        document = read_document(file)
+        require_known_keys(document, shipped_config(), source=file)
+        keys = merged(keys, document)
+    return Changes(keys, " with ".join(map(str, files)) or CONFIG_NAME)
 
 
 def resolve_scoring(*layers: Mapping[str, Any], source: object = CONFIG_NAME) -> Scoring:

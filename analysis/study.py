@@ -16,7 +16,7 @@ from analysis.person import Person
 from analysis.rescoring import rescore_sessions
 from analysis.scoring.measure import Measure
 from analysis.session.folder import session_folders
-from analysis.settings import Scoring, find_config, resolve_game
+from analysis.settings import Scoring, find_config, read_changes, resolve_game
 from analysis.tables import table
 
 __all__ = ["TRACE_VALUES", "Person", "Study", "assemble", "load_study", "traces"]
@@ -76,21 +76,21 @@ def load_study(
 ) -> Study:
     """Score a session folder, a study folder, an ASC or EDF file, or a folder of such files.
 
-    The settings are the sessions' own, under those that `config` (by default the study's config.yaml) sets.
+    The settings are the sessions' own, under those of the study's config.yaml, under those of `config`.
     `include_pilots` keeps pilot, test and simulated sessions beside lab ones. `with_notes` adds the
     operator's free text and the dates. `from_edf` scores sessions from their EDFs, and compares the link's.
     """
     path = Path(path)
     if not path.exists():
         raise UserError(f"{path} does not exist. Check the path.")
-    config = Path(config) if config else find_config(path)
+    changes = read_changes(find_config(path), Path(config) if config else None)
     files = tracker_files(path)
     if sessions := set(session_folders(path)):
-        cohort = rescore_sessions(path, config=config, include_pilots=include_pilots, from_edf=from_edf)
+        cohort = rescore_sessions(path, changes=changes, include_pilots=include_pilots, from_edf=from_edf)
         if loose := [file.name for file in files if sessions.isdisjoint(file.parents)]:
             cohort.notices.append(f"Passed over, as they lie outside the sessions' folders: {some(loose)}.")
     elif files:
-        cohort = score_files(files, config=config, include_pilots=include_pilots)
+        cohort = score_files(files, changes=changes, include_pilots=include_pilots)
     else:
         raise UserError(
             f"{path} holds no session, and no .asc or .edf file. "

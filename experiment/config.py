@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from analysis.documents import Strict, merged, validated
 from analysis.game import Game, PartnerName
-from analysis.settings import CONFIG_NAME, AnyCase, Eye, Scoring, read_changes, shipped_config
+from analysis.settings import AnyCase, Eye, Scoring, read_changes, shipped_config
 
 PAUSE_KEY = "p"
 
@@ -175,10 +175,11 @@ class Config(Strict):
     lab: LabSettings
 
 
-def load_config(path: Path | None, *, tracker_address: str | None = None) -> Config:
-    """The shipped config under the changes in `path`."""
-    document = merged(shipped_config(), read_changes(path))
-    config = validated(Config, document, source=path or CONFIG_NAME)
+def load_config(*files: Path | None, tracker_address: str | None = None) -> Config:
+    """The shipped config under the changes of each file in turn."""
+    keys, source = read_changes(*files)
+    document = merged(shipped_config(), keys)
+    config = validated(Config, document, source=source)
     if tracker_address is None:
         return config
     document = merged(document, {"rig": {"tracker": {"address": tracker_address}}})

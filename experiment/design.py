@@ -46,16 +46,19 @@ def find_study(given: Path | None) -> Path:
     return given or (here if is_study else DEFAULT_STUDY)
 
 
-def config_of(study: Path, given: Path | None) -> Path | None:
-    return given or find_config(study) or find_config(find_study(None))
+def config_files(study: Path, given: Path | None) -> list[Path]:
+    """The study's config, or else that of the study in the current folder, and then the one that was named."""
+    here = find_study(None)
+    own = find_config(study) or (None if given or here == DEFAULT_STUDY else find_config(here))
+    return [file for file in (own, given) if file]
 
 
 def load_design(
     study: Path, config_path: Path | None = None, *, tracker_address: str | None = None
 ) -> Design:
-    config_path = config_of(study, config_path)
-    config = load_config(config_path, tracker_address=tracker_address)
-    homes = [study, *([config_path.parent] if config_path else [])]
+    files = config_files(study, config_path)
+    config = load_config(*files, tracker_address=tracker_address)
+    homes = [study, *(file.parent for file in files)]
     font_file = config.protocol.layout.font_file
     if font_file and not Path(font_file).is_file():
         raise UserError(f"protocol.layout.font_file is {font_file}, which is not a file. Give its full path.")

@@ -2,8 +2,6 @@
 
 import contextlib
 import datetime
-import shutil
-import uuid
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,10 +10,11 @@ import filelock
 import pyarrow as pa
 
 from analysis.errors import UserError
+from analysis.output import scratch_folder
 from analysis.recording import Message, Samples
 from analysis.session import events as log
 from analysis.session.folder import Session, open_session
-from analysis.session.header import HEADER_NAME, Header
+from analysis.session.header import HEADER_NAME, LOG_NAME, Header
 from analysis.session.samples import SCHEMA, samples_path
 from experiment.durable import AppendOnlyFile, sync_file, sync_folder
 from experiment.lab.identity import folder_for, remember_used, require_free
@@ -41,7 +40,7 @@ class Journal:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.listener: Callable[[log.Event], None] = lambda event: None
-        path = session.folder / log.LOG_NAME
+        path = session.folder / LOG_NAME
         is_torn = path.read_bytes()[-1:] not in (b"", b"\n")
         self._log = AppendOnlyFile(path)
         self._samples: AppendOnlyFile | None = None
@@ -101,15 +100,11 @@ def timestamp() -> str:
 def create_session(study: Path, header: Header) -> Path:
     """The folder appears whole or not at all, and never in place of another."""
     require_free(study, header.participant)
-    draft = study / f".new-{uuid.uuid4().hex}"
-    draft.mkdir(parents=True)
-    try:
+    with scratch_folder(study) as draft:
         (draft / HEADER_NAME).write_text(header.model_dump_json(indent=1), encoding="utf-8")
-        (draft / log.LOG_NAME).touch()
+        (draft / LOG_NAME).touch()
         sync_file(draft / HEADER_NAME)
         folder = draft.rename(folder_for(study, header.participant))
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
     if header.kind == "lab":
         remember_used(study, header.participant)
     sync_folder(study)

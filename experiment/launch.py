@@ -7,11 +7,12 @@ from pathlib import Path
 
 from analysis.documents import differences
 from analysis.errors import UserError, some
+from analysis.output import require_outside_sessions
 from analysis.session import events as log
 from analysis.session.folder import Session, open_session, require_sessions
 from analysis.session.header import HEADER_NAME, Kind
 from analysis.settings import read_changes
-from experiment.design import Design, config_of, load_design, stored_design
+from experiment.design import Design, config_files, load_design, stored_design
 from experiment.journal import Journal, create_session, open_journal
 from experiment.lab import intake
 from experiment.lab.checks import Check, check_disk, check_refresh, check_window, failures
@@ -42,6 +43,7 @@ def start(
     skip_intro: bool = False,
     windowed: bool = False,
 ) -> None:
+    require_outside_sessions(study)
     game = design.config.protocol.game
     if trials and trials > (most := game.rounds * len(game.partners)):
         raise UserError(f"--trials is {trials}, but the schedule has {most}. Give a number from 1 to {most}.")
@@ -99,13 +101,13 @@ def design_to_resume(session: Session, config: Path | None, tracker_address: str
     """The session's own protocol, on the equipment that the config now describes."""
     study, last_part = session.folder.resolve().parent, session.last(log.PartStarted)
     layers = [{"rig": last_part.rig}] if last_part else []
-    if path := config_of(study, config):
+    if files := config_files(study, config):
         try:
             now = load_design(study, config)
         except UserError as error:
             warn(f"Note: the study's files are passed over, as the session has its own copy. {error}")
         else:
-            layers.append(read_changes(path))
+            layers.append(read_changes(*files).keys)
             if changes := differences(session.header.protocol, now.protocol):
                 warn(f"Note: the session keeps the protocol it began with. Not applied: {some(changes)}")
     if tracker_address is not None:

@@ -40,7 +40,8 @@ def read_edf(path: Path) -> TrackerFile:
         if done.returncode == edf_worker.NO_LIBRARY:
             raise UserError(
                 f"SR Research's EDF library does not load on this computer ({' '.join(remarks)}). "
-                f"Reinstall trustgaze, or convert {path.name} to ASC with SR Research's edf2asc."
+                "On Windows it needs Microsoft's Visual C++ 2008 Redistributable (x64). Install that, or "
+                f"reinstall trustgaze, or convert {path.name} to ASC with SR Research's edf2asc."
             )
         if done.returncode or any(re.search("error|exception", remark, re.I) for remark in remarks):
             raise damaged(path, "SR Research's library cannot read it")

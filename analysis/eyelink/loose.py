@@ -20,7 +20,7 @@ from analysis.participants import participant_row
 from analysis.person import Cohort, Part, Person, Withdrawn, few_at_a_time, kept_apart
 from analysis.recording import Floats, Recording
 from analysis.scoring.trial import ScoredTrial, score_recordings
-from analysis.settings import Eye, Scoring, read_changes, resolve_game, resolve_scoring, shipped_config
+from analysis.settings import Changes, Eye, Scoring, resolve_game, resolve_scoring, shipped_config
 
 ASC_ROUNDING = 0.06
 
@@ -56,11 +56,11 @@ class _ScoredFile:
 _Session = tuple[_ScoredFile, ...]
 
 
-def score_files(paths: Sequence[Path], *, config: Path | None, include_pilots: bool) -> Cohort:
+def score_files(paths: Sequence[Path], *, changes: Changes, include_pilots: bool) -> Cohort:
     """Twins count once, and a resumed session's parts are joined. Nothing else is ever merged."""
-    changes, source = read_changes(config), config or "The config"
-    scoring, game = resolve_scoring(changes, source=source), resolve_game(changes, source=source)
-    settings = merged(shipped_config(), changes)
+    keys, source = changes
+    scoring, game = resolve_scoring(keys, source=source), resolve_game(keys, source=source)
+    settings = merged(shipped_config(), keys)
     score = functools.partial(_score_file, whereabouts=Whereabouts(paths), game=game, scoring=scoring)
     results = few_at_a_time(score, paths, label="Scoring")
     notices: list[str] = []

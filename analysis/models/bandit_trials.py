@@ -30,11 +30,24 @@ def read_bandit(data: pd.DataFrame | Path | str, target: str | int | None) -> tu
     target = _target(table, frame.loc[~missed, "choice"], target)
     frame["sign"] = np.select([missed, frame["choice"] == target], [0, 1], -1)
     trials = table.in_order(within, if_skipped="Add its row, with choice and outcome empty if it was missed.")
+    _require_whole_blocks(table, trials, within)
     if "block" not in trials:
         return trials.assign(block="1").reset_index(drop=True), target
     # Blocks stand alone, so their order is only for the reader: 2 comes before 10.
     trials["number"] = pd.to_numeric(trials["block"], errors="coerce")
     return trials.sort_values(["participant", "number", "block", "trial"], ignore_index=True), target
+
+
+def _require_whole_blocks(table: Input, trials: pd.DataFrame, within: list[str]) -> None:
+    """Beliefs begin at the prior, so a block must start at 0 or 1, or number on from another block."""
+    blocks = trials.groupby(within)
+    firsts, lasts = blocks.head(1), blocks.tail(1)
+    followers = set(zip(lasts["participant"], lasts["trial"] + 1, strict=True))
+    starts = zip(firsts["participant"], firsts["trial"], strict=True)
+    table.refuse(
+        pd.Series([start[1] > 1 and start not in followers for start in starts], firsts.index),
+        "trial is {trial:g}, and the trials before it are absent. Add their rows, or number the block from 1.",
+    )
 
 
 def _target(table: Input, choices: "pd.Series[str]", target: str | int | None) -> str:

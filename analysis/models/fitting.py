@@ -1,6 +1,5 @@
 """Fits the learning models to a cohort, compares them, and gives their values for each trial."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
+from analysis.documents import differences
 from analysis.errors import UserError, some
 from analysis.game import Game
 from analysis.models.caching import fit_person_cached
@@ -74,13 +74,25 @@ def fit_study(
     study: Study, *, method: Method = "posterior", seed: int = 0, cache: Path | None = None
 ) -> Fits:
     """Fit everyone who has a trial, under the study's own game and settings."""
+    games = {
+        resolve_game(person.config or {}): person.row["participant"]
+        for person in study.people
+        if person.trials
+    }
+    if len(games) > 1:
+        first, second, *_ = games
+        raise UserError(
+            f"{games[first]} and {games[second]} played different games "
+            f"({some(differences(first.model_dump(), second.model_dump()))}), so no one ideal learner suits both. "
+            "Fit each game's sessions from a folder of its own, or use `report --pool-protocols`."
+        )
     people = study.participants[["participant", "participant_excluded", "anxiety_group"]]
     trials = study.trials[TRIAL_COLUMNS].merge(people, on="participant", how="left")
     trials.index = trials["trial"].astype(str) + " of participant " + trials["participant"]  # For messages.
     if trials.empty:
         raise UserError("The study has no trials yet. Fit it once a session has some.")
     return fit_trials(
-        trials, method=method, seed=seed, cache=cache, game=study.game, settings=study.scoring.models
+        trials, method=method, seed=seed, cache=cache, game=next(iter(games)), settings=study.scoring.models
     )
 
 
@@ -145,15 +157,16 @@ def compare_fits(fits: pd.DataFrame, method: Method) -> pd.DataFrame:
     return comparison.assign(note=ML_BIAS) if method == "ml" else comparison
 
 
-def write_fits(fits: Fits, folder: Path | str, *, left_out: Sequence[str] = ()) -> None:
-    """Write fits.csv, comparison.csv and model-trials.csv. `left_out` joins the notices on record."""
+def write_fits(fits: Fits, folder: Path | str, *, unreadable_inputs: int = 0) -> None:
+    """Write fits.csv, comparison.csv and model-trials.csv."""
     provenance = {
         "method": fits.method,
         "seed": fits.seed,
         "models": fits.settings.model_dump(),
         "game": fits.game.model_dump(),
         "ideal_learner": ideal_parameters(fits.game, fits.settings.gamma_link),
-        "notices": [*left_out, *fits.notices],
+        "notices": fits.notices,
+        "unreadable_inputs": unreadable_inputs,
     }
     with output_folder(Path(folder), command="fit", provenance=provenance) as scratch:
         write_csv(fits.fits, scratch / "fits.csv")

@@ -8,8 +8,8 @@ from pydantic import Field, TypeAdapter, ValidationError
 from analysis.documents import Strict
 from analysis.errors import UserError, require_file
 from analysis.recording import Message
+from analysis.session.header import LOG_NAME
 
-LOG_NAME = "events.jsonl"
 MAX_LOG_MB = 200
 
 SourceName = Literal["eyelink", "mouse", "simulated", "none"]

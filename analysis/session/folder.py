@@ -1,5 +1,6 @@
 """A session folder, and the state that its log implies."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import TypeVar
 from analysis.errors import UserError
 from analysis.recording import Message, Recording
 from analysis.session import events as log
-from analysis.session.header import HEADER_NAME, Header, read_header
+from analysis.session.header import Header, is_session, read_header
 
 SomeEvent = TypeVar("SomeEvent", bound=log.BaseEvent)
 
@@ -102,10 +103,11 @@ def open_session(folder: Path) -> Session:
 
 def session_folders(path: Path) -> list[Path]:
     """`path` if it is a session, or else the sessions directly inside it."""
-    if (path / HEADER_NAME).is_file():
+    if is_session(path):
         return [path]
-    inside = (header.parent for header in path.glob(f"*/{HEADER_NAME}"))
-    return sorted(folder for folder in inside if not folder.name.startswith("."))
+    return sorted(
+        folder for folder in path.glob("[!.]*/") if os.access(folder, os.X_OK) and is_session(folder)
+    )
 
 
 def require_sessions(path: Path) -> list[Path]:

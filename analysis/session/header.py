@@ -13,6 +13,7 @@ from analysis.schedule import ScheduledTrial
 
 FORMAT_VERSION = 1
 HEADER_NAME = "session.json"
+LOG_NAME = "events.jsonl"
 
 Kind = Literal["lab", "test", "pilot", "simulated"]
 
@@ -47,8 +48,23 @@ def protocol_of(
     return {"protocol": config["protocol"], "texts": texts, "questionnaires": questionnaires}
 
 
+def is_session(folder: Path) -> bool:
+    """A folder that has lost its header still counts, so that the loss is reported and its data backed up."""
+    return (folder / HEADER_NAME).is_file() or (
+        (folder / LOG_NAME).is_file() and any(folder.glob("samples-*.arrows"))
+    )
+
+
+def home_of(path: Path) -> Path:
+    """The folder that a file or a session lies in, outside any session; any other folder itself."""
+    folder = path.resolve().parent if path.is_file() else path.resolve()
+    return folder.parent if is_session(folder) else folder
+
+
 def read_header(folder: Path) -> Header:
     path = folder / HEADER_NAME
+    if not path.exists():
+        raise UserError(f"{path} is missing. Restore it from the backup.")
     require_file(path, max_mb=20)
     try:
         document = json.loads(path.read_bytes())

@@ -45,11 +45,11 @@ def monitor(
 ) -> None:
     """Serve a live page of the latest session, on this computer only."""
     from experiment.config import load_config
-    from experiment.design import config_of, find_study
+    from experiment.design import config_files, find_study
     from experiment.lab.monitor import serve
 
     path = find_study(path)
-    serve(path, load_config(config_of(path, config)).lab.monitor_port if port is None else port)
+    serve(path, load_config(*config_files(path, config)).lab.monitor_port if port is None else port)
 
 
 @app.command()
@@ -75,11 +75,11 @@ def backup(
 ) -> None:
     """Copy the study to a second place, and verify the copy."""
     from experiment.config import load_config
-    from experiment.design import config_of, find_study
+    from experiment.design import config_files, find_study
     from experiment.lab.backup import back_up
 
     path = find_study(path)
-    if not (destination := to or load_config(config_of(path, config)).lab.backup_folder):
+    if not (destination := to or load_config(*config_files(path, config)).lab.backup_folder):
         raise UserError(
             "No backup folder is set. Give --to DIR, or set lab.backup_folder in the study's config.yaml."
         )
@@ -102,7 +102,9 @@ def mark(
 
     with open_journal(_session_folder(session)) as journal:
         journal.record(Marked(status=status, reason=" ".join(reason.split())))
-        say(f"{journal.session.header.participant} is marked {status}. Export, report and back up again.")
+        say(
+            f"{journal.session.header.participant} is marked {status}. Back up, and redo any export, fit or report."
+        )
 
 
 @app.command()
@@ -155,13 +157,16 @@ def import_scores(
 
 
 def _session_folder(session: str) -> Path:
-    from analysis.session.header import HEADER_NAME
+    from analysis.session.folder import session_folders
+    from analysis.session.header import home_of, is_session
+    from analysis.session.twins import by_participant
     from experiment.design import find_study
     from experiment.lab.identity import folder_for
 
     study = find_study(None)
     for folder in (Path(session), folder_for(study, session)):
-        if (folder / HEADER_NAME).is_file():
+        if is_session(folder):
+            by_participant(session_folders(home_of(folder)))
             return folder
     raise UserError(
         f"{session} is neither a session folder nor an ID in {study.resolve()}. See `trustgaze status`."

@@ -55,7 +55,7 @@ def fit(
         if path.with_name("participants.csv").exists() and fits.cohort.people["anxiety_group"].isna().all():
             notices = [f"{path} gives no anxiety_group. Fit the study folder to compare by group too."]
     out = out or options.default_out(path, "fit")
-    write_fits(fits, out, left_out=[*notices, *problems])
+    write_fits(fits, out, unreadable_inputs=len(problems))
     _show_comparison(fits.comparison)
     say(f"Fitted {len(fits.cohort.people)} participant(s). The tables are in {out}")
     report([*notices, *fits.notices], problems)
@@ -128,12 +128,11 @@ def recovery(
 
 def _configured(config: Path | None, *, near: Path) -> "tuple[Game, ModelSettings]":
     """Data that carry no settings of their own take those of --config, or of the study that they lie in."""
-    from analysis.settings import CONFIG_NAME, find_config, read_changes, resolve_game, resolve_scoring
+    from analysis.settings import find_config, read_changes, resolve_game, resolve_scoring
 
-    # A file may be an export, one folder further down.
-    if not config and (config := find_config(near.parent if near.is_file() else near)):
-        report([f"Using the settings of {config}."])
-    changes, source = read_changes(config), config or CONFIG_NAME
+    if own := find_config(near):
+        report([f"Using the settings of {own}."])
+    changes, source = read_changes(own, config)
     return resolve_game(changes, source=source), resolve_scoring(changes, source=source).models
 
 

@@ -7,9 +7,7 @@ import typer
 
 Config = Annotated[
     Path | None,
-    typer.Option(
-        metavar="FILE", help="Settings that differ from the defaults. [default: the study's config.yaml]"
-    ),
+    typer.Option(metavar="FILE", help="Settings to lay over the study's config.yaml and the defaults."),
 ]
 IncludePilots = Annotated[
     bool, typer.Option("--include-pilots", help="Keep pilot, test and simulated sessions beside lab ones.")
@@ -22,9 +20,8 @@ StudyOrSession = Annotated[
 
 def default_out(path: Path, name: str) -> Path:
     """A folder called `name` in a study, or beside a file or a session, whose raw data it must not join."""
-    from analysis.session.header import HEADER_NAME
+    from analysis.session.header import home_of, is_session
 
-    if path.is_file() or (path / HEADER_NAME).exists():
-        path = path.resolve()
-        return path.parent / f"{name}-{path.stem if path.is_file() else path.name}"
+    if path.is_file() or is_session(path):
+        return home_of(path) / f"{name}-{path.stem if path.is_file() else path.resolve().name}"
     return path / name

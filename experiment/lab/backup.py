@@ -9,9 +9,8 @@ from pathlib import Path
 
 from analysis.errors import UserError
 from analysis.output import checksum
-from analysis.session.events import LOG_NAME
 from analysis.session.folder import require_sessions
-from analysis.session.header import HEADER_NAME
+from analysis.session.header import HEADER_NAME, LOG_NAME
 from analysis.settings import CONFIG_NAME
 from experiment.durable import sync_file
 from experiment.journal import locked, timestamp
@@ -75,7 +74,8 @@ def is_backed_up(folder: Path) -> bool:
 def _copy_session(folder: Path, backup: Backup) -> None:
     target = backup.folder / folder.name
     (folder / RECEIPT_NAME).unlink(missing_ok=True)
-    if (target / HEADER_NAME).exists() and checksum(target / HEADER_NAME) != checksum(folder / HEADER_NAME):
+    headers = [place / HEADER_NAME for place in (folder, target)]
+    if len({checksum(header) for header in headers if header.exists()}) > 1:
         raise UserError(
             f"{target} holds a different session, or a damaged one. Move it aside, and back up again."
         )

@@ -7,6 +7,7 @@ from analysis.columns import SCORED_COLUMNS
 from analysis.errors import UserError
 from analysis.session import events as log
 from analysis.session.folder import Session
+from analysis.session.header import LOG_NAME
 from experiment.journal import CannotSave, Journal
 from experiment.lab.identity import quoted
 from experiment.operator import Quit
@@ -34,7 +35,9 @@ def run_to_an_end(runner: SessionRunner, journal: Journal) -> list[str]:
     except (UserError, OSError) as error:
         problem = details = f"The session stopped: {error}"
     except Exception as error:
-        problem = f"The session stopped on a fault ({type(error).__name__}). The end of {log.LOG_NAME} has the details."
+        problem = (
+            f"The session stopped on a fault ({type(error).__name__}). The end of {LOG_NAME} has the details."
+        )
         details = traceback.format_exc()
     else:
         return []

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from analysis.errors import UserError
 from analysis.session.folder import session_folders
-from analysis.session.header import Kind, read_header
+from analysis.session.header import Kind
+from analysis.session.twins import by_participant, loosely
 
 MAX_ID_LENGTH = 64
 _USED_IDS_NAME = ".used-ids"
@@ -51,20 +52,11 @@ def remember_used(study: Path, participant: str) -> None:
         record.write(f"{participant}\n")
 
 
-def loosely(participant: str) -> str:
-    """What IDs have in common that a spreadsheet, or a Windows disk, would take for the same."""
-    number = re.fullmatch(r"0*([0-9]+)(\.0)?", participant)
-    return number[1] if number else participant.casefold()
-
-
 def quoted(path: Path) -> str:
     return f'"{path}"' if " " in str(path) else str(path)
 
 
 def _taken(study: Path) -> dict[str, Path]:
     named = {folder.name.removeprefix(_FOLDER_PREFIX): folder for folder in study.glob(f"{_FOLDER_PREFIX}*")}
-    renamed = {
-        read_header(folder).participant: folder
-        for folder in set(session_folders(study)) - set(named.values())
-    }
-    return {loosely(participant): folder for participant, folder in (named | renamed).items()}
+    renamed = by_participant(set(session_folders(study)) - set(named.values()))
+    return renamed | {loosely(participant): folder for participant, folder in named.items()}

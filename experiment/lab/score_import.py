@@ -5,9 +5,8 @@ from pathlib import Path
 from analysis.errors import UserError, some
 from analysis.session.events import QuestionnaireDone
 from analysis.session.folder import open_session, require_sessions
-from analysis.session.header import read_header
+from analysis.session.twins import by_participant, loosely
 from experiment.journal import open_journal
-from experiment.lab.identity import loosely
 from experiment.lab.score_sheet import ScoreSheet
 
 
@@ -15,7 +14,7 @@ def import_scores(
     scores: ScoreSheet, study: Path, *, skip_unmatched: bool, replace: bool
 ) -> tuple[int, list[str]]:
     """Gives how many results were new, and notices. Importing the same sheet again changes nothing."""
-    folders = {loosely(read_header(folder).participant): folder for folder in require_sessions(study)}
+    folders = by_participant(require_sessions(study))
     new: dict[Path, list[QuestionnaireDone]] = {}
     rows: dict[str, int] = {}
     faults, notices = [], []

@@ -6,6 +6,7 @@ from analysis.errors import UserError
 from analysis.participants import participant_row, session_facts
 from analysis.session import events as log
 from analysis.session.folder import Session, open_session, require_sessions
+from analysis.session.twins import without_twins
 from analysis.settings import find_config, read_changes, resolve_game, resolve_scoring
 from experiment.lab.backup import is_backed_up
 
@@ -14,14 +15,20 @@ HEADINGS = ("ID", "Kind", "Trials", "State", "Excluded", "EDF", "Backup", "Bonus
 
 def status_rows(path: Path, config: Path | None) -> tuple[list[tuple[str, ...]], list[str]]:
     """A row for each session, from the scores made online, and a message for each that cannot be read."""
-    changes = read_changes(config or find_config(path))
+    changes = read_changes(find_config(path), config).keys
     rows, problems = [], []
+    participants = {}
     for folder in require_sessions(path):
         try:
             rows.append(_row(open_session(folder), changes))
-        except UserError as error:
+            participants[folder] = rows[-1][0]
+        except (UserError, OSError) as error:
             rows.append((folder.name, "", "", "UNREADABLE", "", "", "", ""))
             problems.append(str(error))
+    try:
+        without_twins(participants)
+    except UserError as error:
+        problems.append(str(error))
     return rows, problems
 
 

@@ -6,9 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from analysis.errors import UserError
+from analysis.output import require_outside_sessions
 from analysis.participants import PROBE
 from analysis.progress import in_parallel
 from analysis.session.events import QuestionnaireDone
+from analysis.session.folder import session_folders
+from analysis.session.header import read_header
 from experiment.design import Design
 from experiment.journal import create_session, open_journal
 from experiment.lab.identity import next_free_ids
@@ -25,6 +29,13 @@ def simulate_study(
     study: Path, design: Design, *, participants: int, seed: int, null: bool = False
 ) -> list[Path]:
     """Add sessions to `study`. Each depends only on `seed` and its own ID."""
+    earlier = (read_header(folder).simulated_truth for folder in session_folders(study))
+    if any(truth and truth["null"] != null for truth in earlier):
+        raise UserError(
+            f"{study} holds participants simulated {'without' if null else 'with'} --null, and the two kinds "
+            "must not be mixed. Give another --out folder."
+        )
+    require_outside_sessions(study)
     ids = next_free_ids(study, "simulated", digits=design.config.lab.id_digits, count=participants)
     simulate = functools.partial(simulate_session, study=study, design=design, seed=seed, null=null)
     return in_parallel(simulate, ids, label="Simulating", worthwhile_from=8)

@@ -27,7 +27,7 @@ def load(tmp_path, text, encoding="utf-8"):
             r"timing.feedbak_s: unknown key. Did you mean protocol.timing.feedback_s",
         ),
         ("protocol: {feedback_s: 2}", r"Did you mean protocol.timing.feedback_s"),
-        ("timing: {feedback_s: 2}", "unknown key timing. The top-level keys are protocol"),
+        ("timing: {feedback_s: 2}", "timing: unknown key. Did you mean protocol.timing"),
         (
             "protocol: {timing: {feedback_s: -2}}",
             "feedback_s: should be greater than or equal to 0.05, but is '-2'",

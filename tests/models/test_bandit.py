@@ -134,3 +134,23 @@ def test_impossible_filter_settings_are_refused(values, message):
 def test_bad_options_are_refused(player, options, message):
     with pytest.raises(UserError, match=message):
         fit_bandit(player, APPENDIX, **{"outcome": "cost"} | options)
+
+
+def test_a_block_that_lacks_its_first_trials_is_refused():
+    def played(second_block):
+        trials = [1, 2, 3, *second_block]
+        return pd.DataFrame(
+            {
+                "participant": "a",
+                "block": [1] * 3 + [2] * 3,
+                "trial": trials,
+                "choice": list("xyxyyx"),
+                "outcome": trials,
+            }
+        )
+
+    kalman = Kalman(0, 100, 10, 0)
+    for whole in ([1, 2, 3], [4, 5, 6]):
+        assert len(fit_bandit(played(whole), kalman, outcome="reward").components) == 6
+    with pytest.raises(UserError, match="trial is 3, and the trials before it are absent"):
+        fit_bandit(played([3, 4, 5]), kalman, outcome="reward")

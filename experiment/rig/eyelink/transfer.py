@@ -3,11 +3,11 @@
 import contextlib
 import secrets
 import string
-import tempfile
 from pathlib import Path
 
 from analysis.errors import UserError, some
 from analysis.messages import read_attempts, without_delay
+from analysis.output import scratch_folder
 from analysis.session.events import EdfFetched
 from analysis.session.folder import Session
 from experiment.durable import sync_file
@@ -26,10 +26,10 @@ def new_edf_name() -> str:
 def fetch_edf(link: Link, session: Session, name: str) -> EdfFetched:
     """A copy that fails its checks is kept too, under a name that no export reads."""
     for attempt in range(1, ATTEMPTS + 1):
-        with tempfile.TemporaryDirectory(dir=session.folder, prefix=".receiving-") as folder:
+        with scratch_folder(session.folder) as folder:
             received = None
             try:
-                received = _receive(link, name, Path(folder).resolve())
+                received = _receive(link, name, folder.resolve())
                 _check(received, session, name)
             except (UserError, LinkLost) as error:
                 fault = str(error)
