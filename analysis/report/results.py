@@ -38,6 +38,8 @@ _IF_EMPTY = {
     "pupil": "no trial has a usable pupil response",
     "anxiety": "nobody has an anxiety group, which needs questionnaire scores",
     **dict.fromkeys(["h", "eu", "h_z", "eu_z", "predicted_z"], _NO_GAZE),
+    "adjust": "no answered trial falls in an adjust or an exploit period",
+    **dict.fromkeys(["loss", "optimal"], "no answered trial is a gain or a loss"),
     "delta": "Δε needs gaze in which H and EU both vary",
 }
 _NEEDS = {
