@@ -17,8 +17,8 @@ from analysis.report import build, learning
 from analysis.report.build import write_report
 from analysis.report.catalogue import BY_ID
 from analysis.report.figures.catalogue import CHARTS
-from analysis.session.header import LOG_NAME, Marked
-from analysis.session.header import HEADER_NAME, read_header
+from analysis.session.events import Marked
+from analysis.session.header import HEADER_NAME, LOG_NAME, read_header
 from analysis.session.samples import SCHEMA, samples_path
 from experiment.design import load_design
 from experiment.journal import open_journal

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.report import results
-from analysis.report.catalogue import BY_ID, TESTS
+from analysis.report.catalogue import BY_CONSTRUCTION, BY_ID, TESTS
 from analysis.report.mixed import CannotFit
 from analysis.report.page import Statement
 from analysis.report.results import holm, run_test, run_tests
@@ -187,4 +187,5 @@ def test_a_findings_sentence_follows_its_result(p, same, verdict, words):
         assert statement.cautions == [
             "It does not survive Holm's adjustment.",
             "The verdict changes under “Trimmed gaze”.",
+            BY_CONSTRUCTION["3C-a"],
         ]
