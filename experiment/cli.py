@@ -2,6 +2,7 @@
 
 import errno
 import io
+import os
 import sys
 
 import typer
@@ -36,6 +37,7 @@ def _root(
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The matrices are small, and idle threads spin.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A Windows pipe cannot take every character.

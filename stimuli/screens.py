@@ -11,7 +11,7 @@ from stimuli.wording import TrialWords
 
 BAR_LABELS = 5
 STAKE_BOX_X = 290
-STAKE_BOX_Y = 150
+STAKE_BOX_Y = 260  # Below the bar and its margin, so that gaze left on a stake is not scored as a prediction.
 _TRIANGLE = ((0, -290), (-310, 190), (310, 190))
 _LINE = (1150, 60)
 
@@ -75,7 +75,7 @@ class TrialScreens:
                 Text(f"${stake}", x, STAKE_BOX_Y, 60, palette.BLACK, "bold"),
                 Text(key.upper(), x, STAKE_BOX_Y + 110, 28, look.ink),
             ]
-        question = Text(self.words.choose, 0, 0, 30, look.ink, box=_LINE)
+        question = Text(self.words.choose, 0, 20, 30, look.ink, box=_LINE)
         return look.screen(
             "choice", *self._partner(partner, 0, -230), question, *boxes, *self._you(), partner=partner
         )

@@ -42,7 +42,11 @@ def simulate_choices(fits: Fits, *, seed: int = 0) -> pd.DataFrame:
     """
     require_seed(seed)
     trials, game = fits.cohort.trials, fits.game
-    high = np.random.default_rng(seed).random(len(trials)) < fits.trials["p_high"]
+    # Each person has their own stream, so that a newcomer changes nobody else's choices.
+    draws = trials.groupby("participant")["trial"].transform(
+        lambda own: np.random.default_rng([seed, *str(own.name).encode()]).random(len(own))
+    )
+    high = draws < fits.trials["p_high"]
     answered = trials["investment"] > 0
     stake = np.where(high, game.high_stake_dollars, game.low_stake_dollars) * answered
     returned = stake * (trials["returned"] / trials["investment"]).where(answered, 0)

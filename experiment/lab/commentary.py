@@ -47,9 +47,9 @@ def score_line(row: Row) -> str:
             f"H {cell('h_gaze', '{:.2f}'):>4}",
             f"EU {cell('eu_gaze', '{:.3f}'):>5}",
             f"predicted {cell('predicted_return', '${:.2f}'):>6}",
-            f"pupil {cell('pupil_area_change_pct', '{:+.1f}%'):>6}",
+            f"pupil {cell('pupil_area_change_pct', '{:+z.1f}%'):>6}",
             f"dropout {cell('gaze_dropout', '{:.0%}')}/{cell('pupil_dropout', '{:.0%}')}",
-            f"drift {cell('drift_dx_px', '{:+.0f}')},{cell('drift_dy_px', '{:+.0f}')} px",
+            f"drift {cell('drift_dx_px', '{:+z.0f}')},{cell('drift_dy_px', '{:+z.0f}')} px",
             *(f"[{fault}]" for fault in faults),
         ]
     )

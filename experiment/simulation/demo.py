@@ -17,6 +17,7 @@ from experiment.simulation.study import simulate_study
 from experiment.terminal import say
 
 PARTICIPANTS = 12
+SEED = 5  # It gives six in each anxiety group.
 PICTURE_NAME = "session.png"
 
 
@@ -31,7 +32,7 @@ def run_demo(study: Path, design: Design) -> None:
     window = multiprocessing.get_context("spawn").Process(target=preview, args=(design,), daemon=True)
     window.start()
     if len(present) < PARTICIPANTS:
-        simulate_study(study, design, participants=PARTICIPANTS - len(present), seed=0)
+        simulate_study(study, design, participants=PARTICIPANTS - len(present), seed=SEED)
     scored = load_study(study)
     export_study(scored, study / "export")
     first = scored.trials[scored.trials["participant"] == scored.participants["participant"][0]]
