@@ -1,7 +1,7 @@
 """Reads the YAML files that people edit, and says where they are wrong."""
 
 import difflib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,8 +13,10 @@ from analysis.errors import UserError, require_file, some
 
 MAX_MB = 0.25
 MAX_DEPTH = 16
+_FAULTS_SHOWN = 8
 
 Document = dict[str, Any]
+Fault = TypeVar("Fault")
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -104,8 +106,9 @@ def validated(model: type[Model], document: Mapping[str, Any], *, source: object
     try:
         return model.model_validate(document)
     except ValidationError as error:
-        faults = [_explain(fault, document, section) for fault in error.errors()]
-        raise _needs_correcting(source, faults) from None
+        raise _needs_correcting(
+            source, error.errors(), lambda fault: _explain(fault, document, section)
+        ) from None
 
 
 def require_known_keys(changes: Mapping[str, Any], known: Mapping[str, Any], *, source: object) -> None:
@@ -118,12 +121,14 @@ def require_known_keys(changes: Mapping[str, Any], known: Mapping[str, Any], *, 
             elif isinstance(value, Mapping) and isinstance(allowed[key], Mapping):
                 yield from unknown(value, allowed[key], f"{prefix}{key}.")
 
-    if faults := [_unknown(place, known) for place in unknown(changes, known, "")]:
-        raise _needs_correcting(source, faults)
+    if places := list(unknown(changes, known, "")):
+        raise _needs_correcting(source, places, lambda place: _unknown(place, known))
 
 
-def _needs_correcting(source: object, faults: list[str]) -> UserError:
-    return UserError(f"{source} needs correcting:\n  " + some(faults, separator="\n  "))
+def _needs_correcting(source: object, faults: list[Fault], explain: Callable[[Fault], str]) -> UserError:
+    """Only those that are shown are explained, since looking for a likely key is slow."""
+    lines = [*map(explain, faults[:_FAULTS_SHOWN]), *faults[_FAULTS_SHOWN:]]
+    return UserError(f"{source} needs correcting:\n  " + some(lines, most=_FAULTS_SHOWN, separator="\n  "))
 
 
 def _unknown(place: str, document: Mapping[str, Any]) -> str:

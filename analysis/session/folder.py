@@ -1,6 +1,5 @@
 """A session folder, and the state that its log implies."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -105,9 +104,7 @@ def session_folders(path: Path) -> list[Path]:
     """`path` if it is a session, or else the sessions directly inside it."""
     if is_session(path):
         return [path]
-    return sorted(
-        folder for folder in path.glob("[!.]*/") if os.access(folder, os.X_OK) and is_session(folder)
-    )
+    return sorted(folder for folder in path.glob("[!.]*/") if is_session(folder))
 
 
 def require_sessions(path: Path) -> list[Path]:

@@ -14,6 +14,7 @@ from analysis.schedule import ScheduledTrial
 FORMAT_VERSION = 1
 HEADER_NAME = "session.json"
 LOG_NAME = "events.jsonl"
+FOLDER_PREFIX = "session-"
 
 Kind = Literal["lab", "test", "pilot", "simulated"]
 
@@ -50,9 +51,11 @@ def protocol_of(
 
 def is_session(folder: Path) -> bool:
     """A folder that has lost its header still counts, so that the loss is reported and its data backed up."""
-    return (folder / HEADER_NAME).is_file() or (
-        (folder / LOG_NAME).is_file() and any(folder.glob("samples-*.arrows"))
-    )
+    try:
+        has_data = (folder / LOG_NAME).is_file() and any(folder.glob("samples-*.arrows"))
+        return has_data or (folder / HEADER_NAME).is_file()
+    except PermissionError:  # A drive's own folders are shut to us too.
+        return folder.name.startswith(FOLDER_PREFIX)
 
 
 def home_of(path: Path) -> Path:

@@ -5,18 +5,17 @@ from pathlib import Path
 
 from analysis.errors import UserError
 from analysis.session.folder import session_folders
-from analysis.session.header import Kind
+from analysis.session.header import FOLDER_PREFIX, Kind
 from analysis.session.twins import by_participant, loosely
 
 MAX_ID_LENGTH = 64
 _USED_IDS_NAME = ".used-ids"
-_FOLDER_PREFIX = "session-"
 _ID_PREFIXES = {"lab": "", "test": "test", "pilot": "pilot", "simulated": "sim"}
 _READ_AS_MISSING = ("na", "nan", "null", "none")
 
 
 def folder_for(study: Path, participant: str) -> Path:
-    return study / f"{_FOLDER_PREFIX}{participant}"
+    return study / f"{FOLDER_PREFIX}{participant}"
 
 
 def require_valid(participant: str) -> None:
@@ -57,6 +56,6 @@ def quoted(path: Path) -> str:
 
 
 def _taken(study: Path) -> dict[str, Path]:
-    named = {folder.name.removeprefix(_FOLDER_PREFIX): folder for folder in study.glob(f"{_FOLDER_PREFIX}*")}
+    named = {folder.name.removeprefix(FOLDER_PREFIX): folder for folder in study.glob(f"{FOLDER_PREFIX}*")}
     renamed = by_participant(set(session_folders(study)) - set(named.values()))
     return renamed | {loosely(participant): folder for participant, folder in named.items()}

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+from array import array
 from collections.abc import Callable
 from typing import Any
 
@@ -19,6 +20,7 @@ from stimuli.layout import Point
 
 MAX_MESSAGE_LENGTH = 119
 _RECORDING_STARTS_S = 0.1
+_SAMPLES_TO_CHECK = 10
 _SILENCE_S = 1.0
 _MAX_ROUND_TRIP_MS = 10
 _BETWEEN_MESSAGES_S = 0.0005  # The tracker loses messages that come faster than 20 in 10 ms.
@@ -52,7 +54,7 @@ class EyeLinkGaze(GazeSource):
         self._link, self._rig, self._clock, self._calibration_screens = link, rig, clock, calibration_screens
         self._is_left = rig.tracker.eye == "left"
         self._tracker_clock = TrackerClock(clock)
-        self._rows: list[tuple[float, float, float, float]] = []
+        self._values = array("d")  # Four to a sample. Flat, since a long rest can gather millions.
         self._is_recording = False
         self._last_sample_ms = math.inf
         self._last_heard_s = self._last_message_s = -math.inf
@@ -69,7 +71,7 @@ class EyeLinkGaze(GazeSource):
             checks += self._begin_recording()
         finally:
             self.stop()
-            self._rows.clear()
+            self.take()
         error_ms, trip_ms = self.clock_error()
         found = f"the round trip takes {trip_ms} ms, and the clocks differ by {error_ms} ms"
         return [
@@ -141,8 +143,8 @@ class EyeLinkGaze(GazeSource):
             )
 
     def take(self) -> Samples:
-        rows, self._rows = self._rows, []
-        time_ms, x, y, pupil = np.array(rows, dtype=np.float64).reshape(-1, 4).T.copy()
+        values, self._values = self._values, array("d")
+        time_ms, x, y, pupil = np.frombuffer(values).reshape(-1, 4).T.copy()
         missing = self._link.pylink.MISSING_DATA
         no_gaze = (x == missing) | (y == missing)
         x[no_gaze] = y[no_gaze] = np.nan
@@ -178,7 +180,7 @@ class EyeLinkGaze(GazeSource):
         return round(clock.disagreement_ms, 3), clock.round_trip_ms and round(clock.round_trip_ms, 3)
 
     def _begin_recording(self) -> list[Check]:
-        to_file, first = int(self.edf_name is not None), len(self._rows)
+        to_file, first = int(self.edf_name is not None), len(self._values)
         with self._link.tracker() as tracker:
             tracker.setOfflineMode()
             self._tracker_clock.synchronise(tracker)
@@ -187,12 +189,12 @@ class EyeLinkGaze(GazeSource):
                     f"The Host PC would not start recording (code {code}). Look at its screen."
                 )
         self._is_recording, self._last_heard_s, self._last_sample_ms = True, self._clock.now(), math.inf
-        while len(self._rows) < first + 10:
+        while len(self._values) < first + 4 * _SAMPLES_TO_CHECK:
             self._clock.wait_until(self._clock.now() + _RECORDING_STARTS_S)
             self.drain()
         with self._link.tracker() as tracker:
             eye, wanted = _EYES.get(tracker.eyeAvailable(), "no"), self._rig.tracker.eye
-        rate_hz = 1000 / max(float(np.median(np.diff([row[0] for row in self._rows[first:]]))), 1e-3)
+        rate_hz = 1000 / max(float(np.median(np.diff(self._values[first::4]))), 1e-3)
         return [
             Check(
                 "Eye",
@@ -210,15 +212,15 @@ class EyeLinkGaze(GazeSource):
 
     def _collect(self, tracker: Any) -> None:
         """A lost-data event gives no count, so what was lost is counted from the gap that it leaves."""
-        sample_type, step_ms, count = self._link.pylink.SAMPLE_TYPE, 1000 / self.rate_hz, len(self._rows)
+        sample_type, step_ms, count = self._link.pylink.SAMPLE_TYPE, 1000 / self.rate_hz, len(self._values)
         while kind := tracker.getNextData():
             if kind == sample_type and (sample := tracker.getFloatData()):
                 row = self._row(sample)
                 if row[0] - self._last_sample_ms > 1.5 * step_ms:
                     self.lost_samples += round((row[0] - self._last_sample_ms) / step_ms) - 1
                 self._last_sample_ms = row[0]
-                self._rows.append(row)
-        if len(self._rows) > count:
+                self._values.extend(row)
+        if len(self._values) > count:
             self._last_heard_s = self._clock.now()
 
     def _row(self, sample: Any) -> tuple[float, float, float, float]:
