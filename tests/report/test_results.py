@@ -172,20 +172,20 @@ def test_nobody_is_taken_to_have_believed_in_the_partners_unless_asked():
 @pytest.mark.parametrize(
     ("p", "same", "verdict", "words"),
     [
-        (0.01, 1, "same", "H is higher in losses"),
-        (0.01, 0, "opposite", "H is lower in losses"),
+        (0.01, 1, "same", "H is higher on suboptimal"),
+        (0.01, 0, "opposite", "H is lower on suboptimal"),
         (0.2, 1, "unclear", "no clear evidence"),
         (None, None, "untested", "could not be tested"),
     ],
 )
 def test_a_findings_sentence_follows_its_result(p, same, verdict, words):
     check = {"label": "Trimmed gaze", "p": 0.5, "same_direction": 1}
-    statement = Statement(BY_ID["3C-a"], {"p": p, "p_holm": 0.3, "same_direction": same}, [check])
+    statement = Statement(BY_ID["S1B-a"], {"p": p, "p_holm": 0.3, "same_direction": same}, [check])
     assert statement.verdict == verdict
     assert words in statement.sentence
     if p == 0.01:
         assert statement.cautions == [
             "It does not survive Holm's adjustment.",
             "The verdict changes under “Trimmed gaze”.",
-            BY_CONSTRUCTION["3C-a"],
+            BY_CONSTRUCTION["S1B-a"],
         ]

@@ -13,13 +13,22 @@ read_table <- function(...) {
   read.csv(file.path(folder, ...), na.strings = "", colClasses = c(participant = "character"))
 }
 
-# One optimiser can stop short at a boundary, so keep the best of three.
+# A search can stall at a boundary that is not the optimum. So keep the best of three optimisers and, if
+# that is singular, of some random starts too.
+set.seed(1)
 refit <- function(id, formula, term, data) {
-  fits <- lapply(c("bobyqa", "nloptwrap", "Nelder_Mead"), function(optimizer) {
+  search <- function(optimizer, start = NULL) {
     control <- lmerControl(optimizer = optimizer, calc.derivs = FALSE, check.conv.singular = "ignore")
-    suppressWarnings(lmer(formula, data, REML = TRUE, control = control))
-  })
-  fit <- fits[[which.min(sapply(fits, REMLcrit))]]
+    suppressWarnings(lmer(formula, data, REML = TRUE, control = control, start = start))
+  }
+  best <- function(fits) fits[[which.min(sapply(fits, REMLcrit))]]
+  fit <- best(lapply(c("bobyqa", "nloptwrap", "Nelder_Mead"), search))
+  if (isSingular(fit, 1e-3)) {
+    is_diagonal <- getME(fit, "lower") == 0
+    starts <- replicate(8, rnorm(length(is_diagonal), 0, 0.15), simplify = FALSE)
+    again <- lapply(starts, function(start) search("nloptwrap", ifelse(is_diagonal, abs(start) + 0.05, start)))
+    fit <- best(c(list(fit), again))
+  }
   found <- coef(summary(fit, ddf = "Satterthwaite"))[term, ]
   data.frame(
     id, estimate = found[["Estimate"]], se = found[["Std. Error"]], t = found[["t value"]],
