@@ -17,6 +17,7 @@ from experiment.config import Config
 from experiment.rig.protocols import Clock, KeyPress
 from experiment.rig.refresh import next_refresh
 from experiment.rig.signals import is_interrupted, raise_if_interrupted
+from stimuli.elements import Screen
 from stimuli.layout import DESIGN_HEIGHT_PX, DESIGN_WIDTH_PX, Layout, Point
 from stimuli.palette import ink_on
 from stimuli.renderer import Renderer
@@ -95,6 +96,10 @@ class LiveDisplay(Renderer):
             self.frame_s = measured if self.vsync else self.frame_s
         gc.collect()
         gc.freeze()  # Or a full collection could cost three frames.
+
+    def prepare(self, *screens: Screen) -> None:
+        super().prepare(*screens)
+        gc.collect()  # Pictures that fell out of use are freed now, and not in a timed phase.
 
     def flip(self) -> float:
         self.window.flip()

@@ -72,8 +72,8 @@ class Desk:
         with process.stdout:
             for line in process.stdout:
                 output.append(line)
-                if line.startswith("SCREEN "):
-                    screens.put(line.split()[1])
+                if "SCREEN " in line:  # It may follow a prompt.
+                    screens.put(line.split()[-1])
         screens.put(None)
 
     def next_screen(self):
