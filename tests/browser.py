@@ -6,7 +6,6 @@ import shutil
 
 import pytest
 from selenium import webdriver
-from selenium.webdriver.common import utils
 
 FLAGS = (
     "--headless",
@@ -21,17 +20,6 @@ FLAGS = (
 )
 
 
-class LoopbackService(webdriver.ChromeService):
-    """By number, since a bare system may not know the name localhost."""
-
-    @property
-    def service_url(self):
-        return f"http://127.0.0.1:{self.port}"
-
-    def is_connectable(self):
-        return utils.is_connectable(self.port, "127.0.0.1")
-
-
 @contextlib.contextmanager
 def chromium():
     browser, driver = shutil.which("chromium"), shutil.which("chromedriver")
@@ -44,5 +32,5 @@ def chromium():
     for flag in (*FLAGS, *(["--no-sandbox"] if is_root else [])):
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with webdriver.Chrome(options, LoopbackService(driver)) as page:
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as page:
         yield page
