@@ -5,17 +5,15 @@
 The tracker is the tests' stand-in. This is the sample's age, not end-to-end latency.
 """
 
-import os
-import runpy
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
-from tests.support import ROOT
 from tests.window.desk import desk
 
-runpy.run_path(str(ROOT / "tests" / "guard" / "sitecustomize.py"))
 ROUNDS, SECONDS = 6, 3
 
 
@@ -122,6 +120,10 @@ def draining(gaze):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch, desk(scratch) as seat:
-        os.environ["DISPLAY"] = seat.display
-        draining(sample_ages(Path(scratch)))
+    if sys.argv[1:]:
+        draining(sample_ages(Path(sys.argv[1])))
+    else:
+        with tempfile.TemporaryDirectory() as scratch, desk(scratch) as seat:
+            subprocess.run(
+                [sys.executable, "-m", "benchmarks.dot", scratch], env=seat.environment, check=True
+            )

@@ -53,6 +53,7 @@ def monitoring(seat, folder):
                 ends.append(time.time())
             seat.finish()
             if is_watched:
+                time.sleep(2)
                 seen = page.execute_script("return seen")
                 delays += [
                     seen[f"Trial {number} of {TRIALS}"] - end for number, end in enumerate(ends, start=1)

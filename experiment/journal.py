@@ -15,7 +15,7 @@ from analysis.recording import Message, Samples
 from analysis.session import events as log
 from analysis.session.folder import Session, open_session
 from analysis.session.header import HEADER_NAME, LOG_NAME, Header
-from analysis.session.samples import SCHEMA, samples_path
+from analysis.session.samples import SCHEMA, as_batch, samples_path
 from experiment.durable import AppendOnlyFile, sync_file, sync_folder
 from experiment.lab.identity import folder_for, remember_used, require_free
 from experiment.rig.protocols import Interruption
@@ -83,7 +83,7 @@ class Journal:
 
     def add_recording(self, samples: Samples, messages: Sequence[Message]) -> None:
         if len(samples):
-            self._sample_writer.write_batch(pa.record_batch(list(samples.columns), schema=SCHEMA))
+            self._sample_writer.write_batch(as_batch(samples))
             self._sample_count += len(samples)
         self.add(log.Recorded(messages=list(messages), samples=self._sample_count))
 

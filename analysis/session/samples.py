@@ -15,6 +15,13 @@ def samples_path(folder: Path, part: int) -> Path:
     return folder / f"samples-{part:02d}.arrows"
 
 
+def as_batch(samples: Samples) -> pa.RecordBatch:
+    """From bare buffers: handed arrays, pyarrow would import pandas, in the middle of the first trial."""
+    buffers = (pa.py_buffer(np.ascontiguousarray(column, np.float64)) for column in samples.columns)
+    columns = [pa.Array.from_buffers(pa.float64(), len(samples), [None, buffer]) for buffer in buffers]
+    return pa.RecordBatch.from_arrays(columns, schema=SCHEMA)
+
+
 def read_samples(path: Path, *, rate_hz: float, synced: int) -> list[Samples]:
     """Every whole batch. A crash may tear the last, but never the `synced` samples that the log counts."""
     batches = []

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-_SPIN_S = 0.001  # A sleep can overshoot by about this much.
+_SPIN_S = 0.002  # A sleep can overshoot by about this much.
 
 
 class RealClock:

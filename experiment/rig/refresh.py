@@ -4,7 +4,7 @@ import math
 
 _WIDEN_S = 0.0005
 _NARROW_S = 0.0001
-_FRAMES_BEFORE_NARROWING = 120
+_FRAMES_BEFORE_NARROWING = 30
 
 
 def next_refresh(last_s: float, now_s: float, frame_s: float) -> float:

@@ -204,11 +204,11 @@ class StandIn(RealEyeLink):
         return self._newest
 
     def catch_up(self):
-        """Make the samples that the camera has taken since the last call."""
+        """Make the samples that the camera has taken since the last call. The link adds no delay."""
         host = self.host
         if (
             not (self.is_recording and host.sends_samples)
-            or (until := math.floor(host.time_ms())) <= self._next_ms
+            or (until := math.floor(host.time_ms()) + 1) <= self._next_ms
         ):
             return
         rate, start = int(host.setting("sample_rate")), self._next_ms
