@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from analysis.session.events import Calibrated
 from experiment.journal import Journal
 from experiment.operator import Operator
 from experiment.rig.protocols import Rig
@@ -26,11 +27,11 @@ class Calibration:
             self.stage.take_back()
             if outcome:
                 self.journal.record(outcome)
-            is_sound = (
-                not outcome
-                or outcome.result == "good"
-                or (outcome.result == "not reported" and outcome.message)
-            )
-            self.is_due = bool(
-                outcome and not is_sound and self.operator.doubt_calibration(outcome) == "recalibrate"
-            )
+                if not _is_sound(outcome) and self.operator.doubt_calibration(outcome) == "recalibrate":
+                    continue
+            self.is_due = False
+
+
+def _is_sound(outcome: Calibrated) -> bool:
+    """The tracker often gives no code after a success, and then only its message shows that there was one."""
+    return outcome.result == "good" or (outcome.result == "not reported" and bool(outcome.message))

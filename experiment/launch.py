@@ -10,7 +10,7 @@ from analysis.errors import UserError, some
 from analysis.output import require_outside_sessions
 from analysis.session import events as log
 from analysis.session.folder import Session, open_session, require_sessions
-from analysis.session.header import HEADER_NAME, Kind
+from analysis.session.header import Kind
 from analysis.settings import read_changes
 from experiment.design import Design, config_files, load_design, stored_design
 from experiment.journal import Journal, create_session, open_journal
@@ -180,7 +180,7 @@ def _require(checks: list[Check]) -> None:
 
 def _unfinished(path: Path) -> Path:
     folders = require_sessions(path)
-    if (path / HEADER_NAME).exists():
+    if folders == [path]:
         return path
     unfinished = []
     for folder in folders:

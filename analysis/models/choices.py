@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from analysis.game import Game
 from analysis.models import rule
-from analysis.models.definitions import Floats, Link, is_logit
+from analysis.models.definitions import Link, is_logit
+from analysis.recording import Floats
 
 
 @dataclass(frozen=True)

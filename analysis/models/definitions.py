@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from analysis.errors import UserError
+from analysis.recording import Floats
 
-Floats = NDArray[np.float64]
 Link = Literal["linear", "logit"]
 Method = Literal["posterior", "ml"]
 

@@ -8,9 +8,10 @@ from scipy import special
 
 from analysis.game import Game
 from analysis.models import rule
-from analysis.models.definitions import MAIN_MODEL, MODELS, PARAMETERS, Floats, Link, is_logit
+from analysis.models.definitions import MAIN_MODEL, MODELS, PARAMETERS, Link, is_logit
 from analysis.models.optimiser import minimise
 from analysis.progress import in_parallel
+from analysis.recording import Floats
 from analysis.schedule import make_schedule
 
 # Near break-even the noise decides between gain and loss, so earnings are averaged over many draws of it.

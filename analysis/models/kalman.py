@@ -6,9 +6,9 @@ import numpy as np
 
 from analysis.errors import UserError
 from analysis.models.compiling import compiled
-from analysis.models.definitions import Floats
 from analysis.models.inputs import MAX_MAGNITUDE
 from analysis.models.rule import Flags, Signs
+from analysis.recording import Floats
 
 
 @dataclass(frozen=True)

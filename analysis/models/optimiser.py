@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from analysis.models.compiling import compiled
-from analysis.models.definitions import Floats
+from analysis.recording import Floats
 
 Cost = Callable[[Floats], Floats]
 

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from analysis.models.choices import Choices
-from analysis.models.definitions import MAIN_MODEL, MODELS, Floats, Method, Model
+from analysis.models.definitions import MAIN_MODEL, MODELS, Method, Model
 from analysis.models.optimiser import minimise
 from analysis.models.sampler import sample_posterior
+from analysis.recording import Floats
 
 Estimate = dict[str, Any]  # Cells of the fits table and, for DBRL-2's posterior, a list of `draws`.
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, special
 
-from analysis.models.definitions import Floats
+from analysis.recording import Floats
 
 MAX_STEPS = 100
 # Under separation the likelihood has no maximum. The coefficients given are then the mode under this normal

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.models.compiling import compiled, inlined
-from analysis.models.definitions import Floats
+from analysis.recording import Floats
 
 Signs = NDArray[np.int8]
 Flags = NDArray[np.bool_]

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.models.compiling import compiled
-from analysis.models.definitions import Floats
 from analysis.models.optimiser import Cost
+from analysis.recording import Floats
 
 CHAINS = 256
 STEPS = 32

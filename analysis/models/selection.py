@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from analysis.errors import UserError
-from analysis.models.definitions import Floats
+from analysis.recording import Floats
 
 TOLERANCE = 1e-3  # SPM's, so that results agree with it.
 SELECTION_COLUMNS = ["model", "frequency", "exceedance", "protected_exceedance", "alpha", "participants"]

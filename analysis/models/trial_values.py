@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.models.choices import Choices
-from analysis.models.definitions import MAIN_MODEL, MODELS, Floats
+from analysis.models.definitions import MAIN_MODEL, MODELS
 from analysis.models.ideal import divergence_bits
 from analysis.models.kalman import Kalman
 from analysis.models.person import Estimate
+from analysis.recording import Floats
 from analysis.settings import KalmanSettings
 
 

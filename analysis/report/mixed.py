@@ -11,7 +11,7 @@ from mixedlm.models.lmer import LmerResult
 from mixedlm.models.lmer_fit import LmerMod
 from scipy import special
 
-from analysis.models.definitions import Floats
+from analysis.recording import Floats
 
 MAX_ITERATIONS = 1000
 _RESTARTS = 4

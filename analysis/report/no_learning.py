@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.models.definitions import Floats
+from analysis.recording import Floats
 from analysis.report.catalogue import BY_ID
 from analysis.report.results import run_test
 from analysis.report.variables import Tables
