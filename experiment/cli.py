@@ -8,7 +8,7 @@ import sys
 import typer
 
 from analysis.errors import UserError
-from experiment.commands import exporting, keeping, modelling, reporting, running, simulating
+from experiment.commands import exporting, importing, keeping, modelling, reporting, running, simulating
 from experiment.terminal import say, warn
 
 app = typer.Typer(
@@ -17,7 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (simulating, running, keeping, exporting, modelling, reporting):
+for group in (simulating, running, keeping, importing, exporting, modelling, reporting):
     app.add_typer(group.app)
 
 
