@@ -13,6 +13,7 @@ from analysis.session.header import Header, protocol_of
 from analysis.settings import find_config, shipped_config
 from experiment.config import Config, Protocol, load_config
 from experiment.lab.questionnaire import Questionnaire, load_questionnaire
+from stimuli.screens import SCREENS_VERSION
 from stimuli.wording import SHIPPED_TEXTS, TEXTS_NAME, Texts
 
 DEFAULT_STUDY = Path("trustgaze-study")
@@ -24,9 +25,10 @@ class Design:
     texts: Texts
     questionnaires: Mapping[str, Questionnaire]
 
-    def stored(self) -> dict[str, dict[str, Any]]:
+    def stored(self) -> dict[str, Any]:
         """As a session's header holds it."""
         return {
+            "screens_version": SCREENS_VERSION,
             "config": self.config.model_dump(mode="json"),
             "texts": self.texts.model_dump(mode="json"),
             "questionnaires": {

@@ -15,6 +15,7 @@ from experiment.config import Config
 from experiment.design import Design
 from experiment.journal import timestamp
 from experiment.rig.protocols import Display, Rig
+from stimuli.screens import SCREENS_VERSION
 
 
 def new_header(
@@ -53,6 +54,7 @@ def part_started(part: int, rig: Rig, config: Config) -> PartStarted:
         rig=config.rig.model_dump(mode="json"),
         versions=_versions(),
         edf_name=rig.gaze.edf_name,
+        screens_version=SCREENS_VERSION,
     )
 
 

@@ -218,6 +218,7 @@ class SessionRunner:
             keys=(keys.low_stake, keys.high_stake),
             bar_size=(layout.bar_width_px, layout.bar_height_px),
             username=self.username,
+            is_practice=self._protocol.practice.partner in partners,
         )
 
     def _badge(self) -> str:

@@ -6,6 +6,9 @@ from typing import Any, Literal
 
 from stimuli.palette import Colour
 
+# What an element is to someone who looks at the screen. Decoration has none.
+Role = Literal["", "cross", "button", "partner", "message", "stake", "bar", "label", "outcome"]
+
 
 @dataclass(frozen=True)
 class Text:
@@ -19,6 +22,7 @@ class Text:
     face: Literal["regular", "bold", "fixed"] = "regular"
     box: tuple[float, float] | None = None
     align: Literal["center", "left"] = "center"
+    role: Role = ""
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Box:
     fill: Colour
     outline: Colour | None = None
     radius: float = 0
+    role: Role = ""
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,7 @@ class Avatar:
     y: float
     diameter: float
     colour: Colour
+    role: Role = "partner"
 
 
 Element = Text | Box | Avatar
@@ -50,3 +56,7 @@ class Screen:
     name: str
     elements: tuple[Element, ...]
     shows: Mapping[str, Any] = field(default_factory=dict)
+
+    def find(self, role: Role) -> list[Element]:
+        """The elements that have this role, from left to right."""
+        return sorted((element for element in self.elements if element.role == role), key=lambda one: one.x)

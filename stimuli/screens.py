@@ -9,9 +9,15 @@ from stimuli.elements import Avatar, Box, Element, Screen, Text
 from stimuli.palette import Colour
 from stimuli.wording import TrialWords
 
+# Raise this whenever a screen changes in a way that could change the data: it is part of a study's protocol.
+SCREENS_VERSION = 2
 BAR_LABELS = 5
 STAKE_BOX_X = 290
-STAKE_BOX_Y = 260  # Below the bar and its margin, so that gaze left on a stake is not scored as a prediction.
+STAKE_BOX_Y = 280
+_LABEL_INSET = 26  # From the bar's lower edge up to the middle of its labels.
+_CLEAR_OF_BAR = 55  # The choice screen leaves this much empty above and below the place of the bar.
+_CHOICE_BAND = 295  # The height that it needs on either side of that.
+_CHOICE_EDGE = 470
 _TRIANGLE = ((0, -290), (-310, 190), (310, 190))
 _LINE = (1150, 60)
 
@@ -44,64 +50,54 @@ class TrialScreens:
     keys: tuple[str, str]
     bar_size: tuple[float, float]
     username: str = ""
+    is_practice: bool = False
 
     def cross(self, phase: str) -> Screen:
-        return self.look.screen(phase, Box(0, 0, 32, 4, self.look.ink), Box(0, 0, 4, 32, self.look.ink))
+        return self.look.screen(
+            phase, Box(0, 0, 32, 4, self.look.ink, role="cross"), Box(0, 0, 4, 32, self.look.ink)
+        )
 
     def ready(self) -> Screen:
         look = self.look
         return look.screen(
             "ready",
             *self._triangle(),
-            Box(0, 0, 290, 76, palette.near(look.grey, 36), look.ink, radius=38),
+            Box(0, 0, 290, 76, palette.near(look.grey, 36), look.ink, radius=38, role="button"),
             Text(self.words.select_partner, 0, 0, 28, look.ink, "bold", box=(260, 70)),
             look.hint(self.words.select_hint),
         )
 
     def searching(self) -> Screen:
-        line = Text(self.words.searching, 0, 0, 30, self.look.ink, box=(420, 130))
+        line = Text(self.words.searching, 0, 0, 30, self.look.ink, box=(420, 130), role="message")
         return self.look.screen("pairing", *self._triangle(), line)
 
     def paired(self, partner: str) -> Screen:
-        line = Text(self.words.paired, 0, -370, 30, self.look.ink, box=_LINE)
-        return self.look.screen("paired", line, *self._partner(partner, 0, -230), *self._you())
+        return self.look.screen("paired", *self._above_the_bar(self.words.paired, partner), *self._you())
 
     def choice(self, partner: str) -> Screen:
-        look = self.look
+        """Nothing lies where the bar will be, so gaze that is left on it is not taken for a prediction."""
+        look, (edge, size) = self.look, self._band()
+        y = edge + 110 * size
         boxes: list[Element] = []
         for x, stake, key in zip((-STAKE_BOX_X, STAKE_BOX_X), self.stakes, self.keys, strict=True):
             boxes += [
-                Box(x, STAKE_BOX_Y, 230, 150, palette.WHITE, radius=12),
-                Text(f"${stake}", x, STAKE_BOX_Y, 60, palette.BLACK, "bold"),
-                Text(key.upper(), x, STAKE_BOX_Y + 110, 28, look.ink),
+                Box(x, y, 230 * size, 130 * size, palette.WHITE, radius=12, role="stake"),
+                Text(f"${stake}", x, y, 60 * size, palette.BLACK, "bold"),
+                Text(key.upper(), x, y + 95 * size, 28 * size, look.ink),
             ]
-        question = Text(self.words.choose, 0, 20, 30, look.ink, box=_LINE)
-        return look.screen(
-            "choice", *self._partner(partner, 0, -230), question, *boxes, *self._you(), partner=partner
-        )
+        above = self._above_the_bar(self.words.choose, partner)
+        return look.screen("choice", *above, *boxes, *self._you(), partner=partner)
 
     def missed(self) -> Screen:
         return self.look.screen(
-            "missed", Text(self.words.missed, 0, 0, 44, self.look.ink, "bold", box=(1150, 140))
+            "missed",
+            Text(self.words.missed, 0, 0, 44, self.look.ink, "bold", box=(1150, 140), role="message"),
         )
 
     def prediction(self, stake: int) -> Screen:
-        """All five marks are alike: the midpoint, where gain turns to loss, is not singled out."""
-        look, (width, height) = self.look, self.bar_size
-        marks: list[Element] = []
-        for index in range(BAR_LABELS):
-            share = index / (BAR_LABELS - 1)
-            x, amount = (share - 0.5) * width, 2 * stake * share
-            label = f"${amount:.2f}" if stake % 2 else f"${amount:.0f}"
-            marks += [Box(x, height / 2 + 6, 2, 14, look.ink), Text(label, x, height / 2 + 36, 28, look.ink)]
-        return look.screen(
-            "prediction",
-            Box(0, 0, width, height, palette.near(look.grey, 8), look.ink),
-            *marks,
-            Text(self.words.predict, 0, -height / 2 - 110, 30, look.ink, box=_LINE),
-            look.hint(self.words.predict_hint),
-            stake=stake,
-        )
+        """After the practice there is nothing to read but the labels, since reading moves the eyes."""
+        words = self._bar_words(self.words.predict, self.words.predict_hint) if self.is_practice else ()
+        return self.look.screen("prediction", *self._bar(stake), *words, stake=stake)
 
     def baseline(self, partner: str) -> Screen:
         return self._outcome("baseline", partner, "XX.XX")
@@ -114,15 +110,50 @@ class TrialScreens:
         return self.look.screen("end")
 
     def _outcome(self, phase: str, partner: str, amount: str, **shows: Any) -> Screen:
-        line = Text(f"{partner} {self.words.returned} ${amount}", 0, 0, 40, self.look.ink, "fixed")
+        line = Text(
+            f"{partner} {self.words.returned} ${amount}", 0, 0, 40, self.look.ink, "fixed", role="outcome"
+        )
         return self.look.screen(phase, line, **shows)
+
+    def _bar(self, stake: int) -> list[Element]:
+        """All five marks are alike: the midpoint, where gain turns to loss, is not singled out."""
+        look, (width, height) = self.look, self.bar_size
+        fill, y = palette.near(look.grey, 8), max(height / 2 - _LABEL_INSET, 0)
+        elements: list[Element] = [Box(0, 0, width, height, fill, look.ink, role="bar")]
+        for index in range(BAR_LABELS):
+            share = index / (BAR_LABELS - 1)
+            x, amount = (share - 0.5) * width, 2 * stake * share
+            label = f"${amount:.2f}" if stake % 2 else f"${amount:.0f}"
+            # A label is centred on its amount, so those at the ends need a gap in the bar's outline.
+            gap = [Box(x, y, 6, 36, fill)] if index in (0, BAR_LABELS - 1) else []
+            elements += [
+                *gap,
+                Box(x, height / 2, 2, 14, look.ink),
+                Text(label, x, y, 28, look.ink, role="label"),
+            ]
+        return elements
+
+    def _bar_words(self, request: str, hint: str) -> tuple[Element, ...]:
+        y = -self.bar_size[1] / 2 - 110
+        return Text(request, 0, y, 30, self.look.ink, box=_LINE, role="message"), self.look.hint(hint)
+
+    def _band(self) -> tuple[float, float]:
+        """How far from the centre the choice screen may begin, and its scale, which a tall bar reduces."""
+        edge = self.bar_size[1] / 2 + _CLEAR_OF_BAR
+        return edge, min(1, (_CHOICE_EDGE - edge) / _CHOICE_BAND)
+
+    def _above_the_bar(self, message: str, partner: str) -> tuple[Element, ...]:
+        edge, size = self._band()
+        line = Text(message, 0, -edge - 270 * size, 30 * size, self.look.ink, box=_LINE, role="message")
+        return line, *self._partner(partner, 0, -edge - 142 * size, size)
 
     def _triangle(self) -> list[Element]:
         places = zip(self.partners, _TRIANGLE, strict=False)
         return [element for name, (x, y) in places for element in self._partner(name, x, y)]
 
-    def _partner(self, name: str, x: float, y: float) -> tuple[Element, ...]:
-        return Avatar(x, y, 180, self.partners[name]), Text(name, x, y + 120, 30, self.look.ink, "bold")
+    def _partner(self, name: str, x: float, y: float, size: float = 1) -> tuple[Element, ...]:
+        avatar = Avatar(x, y, 180 * size, self.partners[name])
+        return avatar, Text(name, x, y + 120 * size, 30 * size, self.look.ink, "bold")
 
     def _you(self) -> tuple[Element, ...]:
         return (self.look.hint(f"{self.words.you}: {self.username}"),) if self.username else ()

@@ -41,6 +41,7 @@ class PartStarted(BaseEvent):
     rig: dict[str, Any]
     versions: dict[str, str]
     edf_name: str | None = None
+    screens_version: int = 1  # Later than the header's, if trustgaze was upgraded before a resume.
 
 
 class Recorded(BaseEvent):
@@ -78,10 +79,39 @@ class DriftAttempt(BaseEvent):
     failure: str | None
 
 
+class PracticeScored(BaseEvent):
+    """A practice trial's score, for the operator. It is in no export."""
+
+    event: Literal["practice_scored"] = "practice_scored"
+    row: dict[str, Any]
+
+
+class GazeLessonTried(BaseEvent):
+    """The amounts that the participant was asked to look at, and where their gaze rested, if it was seen."""
+
+    event: Literal["gaze_lesson_tried"] = "gaze_lesson_tried"
+    asked_dollars: list[float]
+    looked_dollars: list[float | None]
+    error_pct: float | None  # The largest, as a share of the bar's width.
+    passed: bool
+
+
 class Calibrated(BaseEvent):
+    """One visit to the tracker's set-up. The errors are those of a validation made during that visit."""
+
     event: Literal["calibrated"] = "calibrated"
     result: str
     message: str
+    mean_error_deg: float | None = None
+    max_error_deg: float | None = None
+
+
+class FocusChanged(BaseEvent):
+    """The task's window lost the focus to another window, or got it back."""
+
+    event: Literal["focus_changed"] = "focus_changed"
+    has_focus: bool
+    trial: int | None  # None outside the trials, and 0 in practice.
 
 
 class ClockChecked(BaseEvent):
@@ -178,7 +208,10 @@ Event = (
     | Outcome
     | Scored
     | DriftAttempt
+    | PracticeScored
+    | GazeLessonTried
     | Calibrated
+    | FocusChanged
     | ClockChecked
     | OperatorChose
     | StepDone

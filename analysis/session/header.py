@@ -11,7 +11,7 @@ from analysis.documents import Strict
 from analysis.errors import UserError, require_file
 from analysis.schedule import ScheduledTrial
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 HEADER_NAME = "session.json"
 LOG_NAME = "events.jsonl"
 FOLDER_PREFIX = "session-"
@@ -32,11 +32,12 @@ class Header(Strict):
     questionnaires: dict[str, Any]
     schedule: list[ScheduledTrial]
     simulated_truth: dict[str, Any] | None = None
+    screens_version: int = 1
 
     @property
     def protocol(self) -> dict[str, Any]:
         """All that shapes what a participant goes through."""
-        return protocol_of(self.config, self.texts, self.questionnaires)
+        return protocol_of(self.config, self.texts, self.questionnaires, self.screens_version)
 
     @property
     def protocol_fingerprint(self) -> str:
@@ -44,9 +45,11 @@ class Header(Strict):
 
 
 def protocol_of(
-    config: dict[str, Any], texts: dict[str, Any], questionnaires: dict[str, Any]
+    config: dict[str, Any], texts: dict[str, Any], questionnaires: dict[str, Any], screens_version: int
 ) -> dict[str, Any]:
-    return {"protocol": config["protocol"], "texts": texts, "questionnaires": questionnaires}
+    # The first screens go unnamed, so that the fingerprints of format-1 sessions stay as they were exported.
+    screens = {"screens_version": screens_version} if screens_version > 1 else {}
+    return screens | {"protocol": config["protocol"], "texts": texts, "questionnaires": questionnaires}
 
 
 def is_session(folder: Path) -> bool:

@@ -15,9 +15,7 @@ from experiment.design import stored_design
 from tests.support import trustgaze
 
 HERE = Path(__file__).parent
-each_version = pytest.mark.parametrize(
-    "frozen", [HERE / f"version-{n}" for n in range(1, FORMAT_VERSION + 1)]
-)
+each_version = pytest.mark.parametrize("frozen", sorted(HERE.glob("version-*")), ids=lambda path: path.name)
 
 
 @each_version
