@@ -1,18 +1,20 @@
-"""The paper's effects, as habits of a simulated participant. With `--null` every one is 0."""
+"""The paper's effects, as they are planted in a simulated participant. With `--null` every one is 0."""
 
 import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
 
-# The report's tests at which these habits are aimed.
+# The report's tests at which these effects are aimed.
 PLANTED_TESTS = (
     *("2B", "2C", "2D-a", "2D-b"),
     *("3A-a", "3A-b", "3B", "3C-a", "3C-b", "3D-a", "3D-b", "3E", "3F-a", "3F-b"),
     *("4D", "S1B-a", "S1C", "S2-a"),
 )
 
-_PERSONAL_SPREAD = 0.25  # SD of the log of the factor by which one person's habit differs from their group's.
+_PERSONAL_SPREAD = (
+    0.25  # SD of the log of the factor by which one person's effect differs from their group's.
+)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,9 @@
 
 import dataclasses
 import functools
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -26,9 +28,18 @@ from stimuli.layout import Layout
 
 
 def simulate_study(
-    study: Path, design: Design, *, participants: int, seed: int, null: bool = False
+    study: Path,
+    design: Design,
+    *,
+    participants: int,
+    seed: int,
+    null: bool = False,
+    habits: Mapping[str, Any] | None = None,
 ) -> list[Path]:
-    """Add sessions to `study`. Each depends only on `seed` and its own ID."""
+    """Add sessions to `study`. Each depends only on `seed` and its own ID.
+
+    `habits` gives everyone these values of `Habits`, and leaves the people otherwise as they were.
+    """
     earlier = (read_header(folder).simulated_truth for folder in session_folders(study))
     if any(truth and truth["null"] != null for truth in earlier):
         raise UserError(
@@ -37,15 +48,26 @@ def simulate_study(
         )
     require_outside_sessions(study)
     ids = next_free_ids(study, "simulated", digits=design.config.lab.id_digits, count=participants)
-    simulate = functools.partial(simulate_session, study=study, design=design, seed=seed, null=null)
+    simulate = functools.partial(
+        simulate_session, study=study, design=design, seed=seed, null=null, habits=habits
+    )
     return in_parallel(simulate, ids, label="Simulating", worthwhile_from=8)
 
 
-def simulate_session(participant: str, *, study: Path, design: Design, seed: int, null: bool = False) -> Path:
+def simulate_session(
+    participant: str,
+    *,
+    study: Path,
+    design: Design,
+    seed: int,
+    null: bool = False,
+    habits: Mapping[str, Any] | None = None,
+) -> Path:
     random = np.random.default_rng([seed, *participant.encode()])
     screen, clock = design.config.rig.screen, VirtualClock()
     layout = Layout(screen.width_px, screen.height_px)
     traits = draw_traits(random, null=null)
+    traits = dataclasses.replace(traits, habits=dataclasses.replace(traits.habits, **(habits or {})))
     person = SimulatedParticipant(traits, design.config, clock, layout, random)
     eyes = {name: getattr(person.eyes, name) for name in ("noise_deg", "blinks_per_minute", "pupil_area")}
     truth = dataclasses.asdict(traits) | eyes | {"null": null}

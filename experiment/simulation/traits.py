@@ -6,6 +6,7 @@ import numpy as np
 
 from analysis.models.definitions import MAIN_MODEL, MODELS
 from experiment.simulation.effects import Effects, draw_effects
+from experiment.simulation.habits import Habits, draw_habits
 
 # Narrower than the model's bounds, within which many learners would keep to one stake and be excluded.
 _PARAMETER_MEAN_AND_SD = {
@@ -32,6 +33,7 @@ class Traits:
     gaze_spread: float  # The usual SD of fixations along the bar, in bar widths.
     pupil_peak: float  # The usual response to an outcome, as a share of the pupil's area.
     effects: Effects
+    habits: Habits
 
 
 def draw_traits(random: np.random.Generator, *, null: bool) -> Traits:
@@ -48,6 +50,7 @@ def draw_traits(random: np.random.Generator, *, null: bool) -> Traits:
         gaze_spread=random.uniform(0.05, 0.075),
         pupil_peak=random.uniform(0.04, 0.09),
         effects=effects,
+        habits=draw_habits(random.spawn(1)[0]),
     )
 
 

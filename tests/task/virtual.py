@@ -1,5 +1,6 @@
 """Plays a session on a virtual clock, with a simulated participant and a scripted operator."""
 
+import dataclasses
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from experiment.parts import new_header
 from experiment.rig.clock import VirtualClock
 from experiment.rig.protocols import KeyPress, Rig
 from experiment.session import SessionRunner
+from experiment.simulation.habits import NO_HABITS
 from experiment.simulation.participant import SimulatedParticipant
 from experiment.simulation.rig import SimulatedGaze, VirtualDisplay, WatchedDisplay
 from experiment.simulation.traits import draw_traits
@@ -35,10 +37,22 @@ def write_config(path, changes):
 
 
 class VirtualSession:
-    """`on(screen, action)` scripts the nth showing of a screen; the participant does the rest."""
+    """`on(screen, action)` scripts the nth showing of a screen; the participant does the rest.
+
+    The participant is well behaved unless they are given `habits`.
+    """
 
     def __init__(
-        self, study, *, participant="001", trials=3, config=None, seed=1, skip_intro=True, kind="lab"
+        self,
+        study,
+        *,
+        participant="001",
+        trials=3,
+        config=None,
+        seed=1,
+        skip_intro=True,
+        kind="lab",
+        habits=NO_HABITS,
     ):
         self.study = Path(study)
         self.study.parent.mkdir(parents=True, exist_ok=True)
@@ -51,7 +65,7 @@ class VirtualSession:
             )
             create_session(self.study, header)
         self.clock, layout, random = VirtualClock(), Layout(1280, 1024), np.random.default_rng(seed)
-        traits = draw_traits(random, null=True)
+        traits = dataclasses.replace(draw_traits(random, null=True), habits=habits)
         self.person = SimulatedParticipant(traits, self.design.config, self.clock, layout, random)
         self.eyes = self.person.eyes
         self.eyes.blinks_per_minute = 1e-6
