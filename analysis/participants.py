@@ -9,6 +9,7 @@ from analysis.session.folder import Session
 from analysis.settings import ParticipantSettings
 
 PROBE = "suspicion"
+_ANXIETY_ITEMS = {"gad7": 7, "stai_trait": 20}
 
 
 def session_facts(session: Session) -> Row:
@@ -30,13 +31,35 @@ def session_facts(session: Session) -> Row:
         "started": header.started,
         "notes": " | ".join(notes) or None,
     }
-    totals = {
-        name: result.score for name, result in done.items() if name != PROBE and result.score is not None
+    return _questionnaire_cells(session) | facts
+
+
+def _questionnaire_cells(session: Session) -> Row:
+    """Each total under its questionnaire's name, and each answer as `name_item`.
+
+    Two of these names can be the same, as item 2 of gad7 and the total of gad7_2 are. The anxiety scales then
+    keep theirs, and so does the questionnaire whose name sorts first. The other takes a longer name. Items
+    that were not answered count too, so that a column means the same for every participant.
+    """
+    done = session.questionnaires
+    items = {name: [str(number) for number in range(1, count + 1)] for name, count in _ANXIETY_ITEMS.items()}
+    for name, form in session.header.questionnaires.items():
+        items[name] = [*items.get(name, ()), *(item["id"] for item in form["items"])]
+    for name, result in done.items():
+        items[name] = [*items.get(name, ()), *result.answers]
+    columns: dict[tuple[str, str | None], str] = {}
+    for name in sorted(items, key=lambda name: (name not in _ANXIETY_ITEMS, name)):
+        for item in (None, *dict.fromkeys(items[name])):
+            column = name if item is None else f"{name}_{item}"
+            while column in columns.values():
+                column += "_total" if item is None else "_answer"
+            columns[name, item] = column
+    scored = {name: result.score for name, result in done.items() if name != PROBE}
+    return {columns[name, None]: score for name, score in scored.items() if score is not None} | {
+        columns[name, item]: answer
+        for name, result in done.items()
+        for item, answer in result.answers.items()
     }
-    answers = {
-        f"{name}_{item}": answer for name, result in done.items() for item, answer in result.answers.items()
-    }
-    return totals | answers | facts
 
 
 def participant_row(facts: Row, trials: Sequence[Row], *, game: Game, settings: ParticipantSettings) -> Row:

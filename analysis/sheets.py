@@ -5,10 +5,11 @@ import io
 import itertools
 import math
 import re
+import sys
 import warnings
 import zipfile
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import charset_normalizer
@@ -16,6 +17,7 @@ import charset_normalizer
 from analysis.errors import UserError, require_file, some
 
 MAX_MB = 200
+MAX_ROWS = 4_000_000
 MAX_EXCEL_UNPACKED_MB = 200
 HEADER_WITHIN_ROWS = 30
 BLANKS = frozenset({"", "na", "n/a", "nan", "null", "#n/a", "."})
@@ -26,19 +28,28 @@ _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 
 @dataclass(frozen=True)
 class Sheet:
-    """The rows under the header, as text. `row_numbers` are those that a spreadsheet shows."""
+    """The rows under the header, as text. `row_numbers` are those that a spreadsheet shows.
+
+    `header` has each column's `column_key`, and `headings` has its heading as the file spells it.
+    """
 
     path: Path
     header: list[str]
-    rows: list[list[str]]
+    headings: list[str]
+    rows: list[tuple[str, ...]]
     row_numbers: list[int]
     delimiter: str
 
     def texts(self, name: str) -> list[str]:
         if self.header.count(name) > 1:
             raise UserError(f"{self.path} has two columns called '{name}'. Remove or rename one.")
-        index = self.header.index(name)
-        return [row[index].strip() if index < len(row) else "" for row in self.rows]
+        return self.texts_at(self.header.index(name))
+
+    def texts_at(self, position: int) -> list[str]:
+        return [row[position] if position < len(row) else "" for row in self.rows]
+
+    def heading(self, name: str) -> str:
+        return self.headings[self.header.index(name)]
 
     def numbers(self, name: str) -> list[float]:
         """NaN for a blank cell. Decimal commas and a dollar sign are understood."""
@@ -72,7 +83,7 @@ class Sheet:
             list(itertools.compress(self.rows, keep)),
             list(itertools.compress(self.row_numbers, keep)),
         )
-        return Sheet(self.path, self.header, rows, numbers, self.delimiter)
+        return replace(self, rows=rows, row_numbers=numbers)
 
 
 def column_key(heading: str) -> str:
@@ -80,34 +91,54 @@ def column_key(heading: str) -> str:
     return re.sub(r"[\W_]+", "_", heading.casefold()).strip("_")
 
 
-def read_sheet(path: Path, *, required: Sequence[Collection[str]]) -> Sheet:
-    """The table under the first row that has the required columns, each given as its accepted names."""
+def read_sheet(
+    path: Path,
+    *,
+    required: Sequence[Collection[str]],
+    keep: Collection[str] | None = None,
+    if_absent: str = "Add or rename it.",
+) -> Sheet:
+    """Read the table under the first row that has the required columns, each given as its accepted names.
+
+    If `keep` names some columns, the others are dropped to save memory. `if_absent` is the remedy that the
+    error gives for a missing column.
+    """
     require_file(path, max_mb=MAX_MB)
     closest: tuple[list[Collection[str]], list[str]] = (list(required), [])
     try:
         for delimiter, read_rows in _readings(path):
             for index, row in enumerate(itertools.islice(read_rows(), HEADER_WITHIN_ROWS)):
-                header = [column_key(cell) for cell in row]
-                absent = [names for names in required if not set(names) & set(header)]
+                header = set(map(column_key, row))
+                absent = [names for names in required if not set(names) & header]
                 if not absent:
-                    return _sheet(path, header, enumerate(read_rows(), start=1), index + 1, delimiter)
+                    below = itertools.islice(enumerate(read_rows(), start=1), index + 1, None)
+                    return _sheet(path, row, below, delimiter, keep)
                 if (len(absent), -len(row)) < (len(closest[0]), -len(closest[1])):
                     closest = (absent, row)
     except csv.Error as error:
         raise UserError(f"{path} is not a readable table ({error}). Save it again as CSV or .xlsx.") from None
     wanted = " and no column ".join(" or ".join(f"'{name}'" for name in names) for names in closest[0])
     found = some([cell[:30] for cell in closest[1] if cell.isprintable()]) or "no headings"
-    raise UserError(f"{path} has no column {wanted} in its header row (found: {found}). Add or rename it.")
+    raise UserError(f"{path} has no column {wanted} in its header row (found: {found}). {if_absent}")
 
 
 def _sheet(
-    path: Path, header: list[str], rows: Iterator[tuple[int, list[str]]], skip: int, delimiter: str
+    path: Path,
+    headings: list[str],
+    rows: Iterator[tuple[int, list[str]]],
+    delimiter: str,
+    keep: Collection[str] | None,
 ) -> Sheet:
-    filled = [(number, row) for number, row in itertools.islice(rows, skip, None) if "".join(row).strip()]
-    sheet = Sheet(path, header, [row for _, row in filled], [number for number, _ in filled], delimiter)
-    for index, row in enumerate(sheet.rows):
-        if delimiter and "".join(row[len(header) :]).strip():
-            raise sheet.fault(index, f"it has more cells than the header. Look for a stray '{delimiter}'.")
+    is_kept = [keep is None or column_key(heading) in keep for heading in headings]
+    kept = [heading.strip() for heading in itertools.compress(headings, is_kept)]
+    sheet = Sheet(path, list(map(column_key, kept)), kept, [], [], delimiter)
+    for number, row in rows:
+        if "".join(row).strip():
+            # Most cells repeat others, and interning stores each text once.
+            sheet.rows.append(tuple(map(sys.intern, map(str.strip, itertools.compress(row, is_kept)))))
+            sheet.row_numbers.append(number)
+            if delimiter and "".join(row[len(headings) :]).strip():
+                raise sheet.fault(-1, f"it has more cells than the header. Look for a stray '{delimiter}'.")
     return sheet
 
 
@@ -117,16 +148,21 @@ def _readings(path: Path) -> Iterator[tuple[str, Callable[[], Iterator[list[str]
         for rows in _worksheets(path):
             yield "", rows.__iter__
         return
-    decoded = charset_normalizer.from_bytes(
-        path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-    )
-    text = str(decoded.best() or "")
+    content = _as_utf8(path.read_bytes())
+    if max(content.count(b"\n"), content.count(b"\r")) > MAX_ROWS:
+        raise UserError(f"{path} is over the limit of {MAX_ROWS:,} rows. Split it into smaller files.")
     for delimiter in ",;\t|":
 
         def read_rows(delimiter: str = delimiter) -> Iterator[list[str]]:
-            return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+            lines = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="")
+            return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
         yield delimiter, read_rows
+
+
+def _as_utf8(content: bytes) -> bytes:
+    decoded = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+    return str(decoded.best() or "").encode()
 
 
 def _worksheets(path: Path) -> list[list[list[str]]]:

@@ -46,6 +46,9 @@ def main() -> None:
     except UserError as error:
         warn(f"Error: {error}")
         sys.exit(1)
+    except MemoryError:
+        warn("Error: The computer ran out of memory. Close other programs, or work on less data at a time.")
+        sys.exit(1)
     except OSError as error:
         warn(f"Error: {explain_os_error(error)}")
         sys.exit(1)

@@ -4,6 +4,7 @@ Python sees only the few lines that are not samples. The runs of samples between
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -32,14 +33,15 @@ class _OpenBlock:
     runs: list[tuple[int, int]] = field(default_factory=list)
 
 
-def read_asc(path: Path) -> TrackerFile:
-    return _Reader(path).read()
+def read_asc(path: Path, pieces: Iterable[bytes]) -> TrackerFile:
+    """`pieces` are the file's text, unpacked, in order."""
+    return _Reader(path, pieces).read()
 
 
 class _Reader:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, pieces: Iterable[bytes]) -> None:
         self.path = path
-        self.content = b"\n" + path.read_bytes()  # Every line then follows a line break.
+        self.content = b"".join([b"\n", *pieces])  # Every line then follows a line break.
         self.messages: list[tuple[float, list[bytes]]] = []
         self.blocks: list[Block] = []
         self.block: _OpenBlock | None = None

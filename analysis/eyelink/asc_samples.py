@@ -9,12 +9,14 @@ from pyarrow import csv
 from analysis.eyelink.contents import Signals
 from analysis.recording import Floats
 
-# The converter writes decimal commas under some locales, and can be told to write NaN for a dot.
+# The converter writes decimal commas under some locales, and its -miss option replaces the dot that
+# stands for a missing value with a word or a number.
+_MISSING = (".", "NaN", "nan", "NAN", "NA", "na", "N/A", "n/a", "NULL", "null")
 _TIME = rb"[0-9]{1,12}(?:[.,][0-9]{1,9})?"
-_VALUE = rb"[ \t]+(-?[0-9]{1,12}(?:[.,][0-9]{1,30})?|\.|NaN|nan)(?!\S)"
+_VALUE = rb"[ \t]+(-?[0-9]{1,12}(?:[.,][0-9]{1,30})?|%b)(?!\S)" % "|".join(map(re.escape, _MISSING)).encode()
 SAMPLE_START = re.compile(_TIME + _VALUE * 3)
 
-_DOTS = [" " * padding + "." for padding in range(8)]
+_PADDED_MISSING = [" " * padding + mark for mark in _MISSING for padding in range(8)]
 _NO_POSITION_FROM = 1e7  # The tracker's own mark for no gaze is 1e8.
 
 
@@ -29,10 +31,7 @@ def parse_samples(text: bytes, *, eyes: int, rate_hz: float) -> tuple[Floats, li
         time_ms, *values = _columns(text, 1 + 3 * eyes)
     except (pa.ArrowException, ValueError):
         time_ms, *values = _columns(_tidied(text, eyes), 1 + 3 * eyes)
-    signals = [
-        Signals(_position(x), _position(y), np.where(pupil > 0, pupil, 0))
-        for x, y, pupil in zip(values[::3], values[1::3], values[2::3], strict=True)
-    ]
+    signals = list(map(_signals, values[::3], values[1::3], values[2::3]))
     return _spread_half_ms(time_ms) if rate_hz > 1000 else time_ms, signals
 
 
@@ -51,7 +50,9 @@ def _columns(text: bytes, count: int) -> list[Floats]:
         csv.ReadOptions(autogenerate_column_names=True, use_threads=False),
         csv.ParseOptions(delimiter="\t", quote_char=False),
         csv.ConvertOptions(
-            include_columns=names, column_types=dict.fromkeys(names, pa.float64()), null_values=_DOTS
+            include_columns=names,
+            column_types=dict.fromkeys(names, pa.float64()),
+            null_values=_PADDED_MISSING,
         ),
     )
     columns = [_floats(column) for column in table.columns]
@@ -82,6 +83,15 @@ def _tidied(text: bytes, eyes: int) -> bytes:
         elif line.strip():
             raise BadSampleError(line)
     return b"\n".join(lines).replace(b",", b".") + b"\n"
+
+
+def _signals(x: Floats, y: Floats, pupil: Floats) -> Signals:
+    """A number that stands for missing gaze shows itself as both x and y where there is no pupil."""
+    has_pupil = pupil > 0
+    alike = np.flatnonzero(x == y)
+    missing = alike[np.isin(x[alike], x[alike[~has_pupil[alike]]])]
+    x[missing] = y[missing] = np.nan
+    return Signals(_position(x), _position(y), np.where(has_pupil, pupil, 0))
 
 
 def _position(values: Floats) -> Floats:

@@ -1,19 +1,24 @@
 """Opens a tracker file by what it holds, whatever its name."""
 
+import gzip
 import re
+import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 from analysis.errors import UserError, require_file
 from analysis.eyelink.asc import read_asc
-from analysis.eyelink.contents import TrackerFile
+from analysis.eyelink.contents import TrackerFile, damaged
 from analysis.eyelink.edf import MAGIC, read_edf
 from analysis.recording import Recording
 from analysis.settings import Eye
 
 MAX_ASC_MB = 1000
 MAX_EDF_MB = 500
-SUFFIXES = (".asc", ".edf")
+SUFFIXES = (".asc", ".asc.gz", ".edf")
 
+_GZIP_MAGIC = b"\x1f\x8b"
+_HEAD_BYTES = 1 << 16
 _ASC_LINE = re.compile(rb"^(\*\* |(MSG|START)[ \t]+[0-9]|[0-9.]+(\t *-?[0-9.]+){3})", re.MULTILINE)
 
 
@@ -29,25 +34,58 @@ def tracker_files(path: Path) -> list[Path]:
     return sorted(
         file
         for file in (*path.glob("*"), *path.glob("[!.]*/*"))
-        if file.suffix.lower() in SUFFIXES and not file.name.startswith(".") and not file.is_dir()
+        if file.name.lower().endswith(SUFFIXES) and not file.name.startswith(".") and not file.is_dir()
     )
 
 
 def read_file(path: Path) -> TrackerFile:
     require_file(path, max_mb=MAX_ASC_MB)
     with path.open("rb") as file:
-        head = file.read(1 << 16)
+        head = file.read(_HEAD_BYTES)
     if not head.strip():
         raise UserError(f"{path} is empty. Fetch it again from the Host PC or the backup.")
     if head.startswith(MAGIC):
         require_file(path, max_mb=MAX_EDF_MB)
         return read_edf(path)
-    if _ASC_LINE.search(head) and b"\n" in head:
-        return read_asc(path)
-    raise UserError(f"{path} is not an EyeLink file{_what_it_is(head)}. Give the tracker's EDF, or its ASC.")
+    if head.startswith(_GZIP_MAGIC):
+        return read_asc(path, _unpacked(path))
+    _require_asc(path, head)
+    return read_asc(path, map(Path.read_bytes, [path]))  # Lazily, so that only the reader holds the text.
+
+
+def bare_name(path: Path) -> str:
+    """The file's name without its ending. For P01.asc.gz that is P01."""
+    return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+
+
+def _unpacked(path: Path) -> Iterator[bytes]:
+    try:
+        with gzip.open(path) as file:
+            piece = file.read(_HEAD_BYTES)
+            if piece.startswith(MAGIC):
+                raise UserError(f"{path} is a gzipped EDF. Unpack it first.")
+            _require_asc(path, piece)
+            while piece:
+                if file.tell() > MAX_ASC_MB * 1e6:
+                    raise UserError(
+                        f"{path} unpacks to over the limit of {MAX_ASC_MB:g} MB. Check that it is the right file."
+                    )
+                yield piece
+                piece = file.read(1 << 22)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise damaged(path, f"it cannot be unpacked ({error})") from None
+
+
+def _require_asc(path: Path, head: bytes) -> None:
+    if not (_ASC_LINE.search(head) and b"\n" in head):
+        raise UserError(
+            f"{path} is not an EyeLink file{_what_it_is(head)}. Give the tracker's EDF, or its ASC."
+        )
 
 
 def _what_it_is(head: bytes) -> str:
+    if head.startswith(b"PK\x03\x04"):
+        return ": it is a zip archive, which must be unpacked first"
     if head.startswith(b"0       "):
         return ": it is in the European Data Format, which shares the name EDF"
     if head.startswith((b"\xff\xfe", b"\xfe\xff")):

@@ -11,7 +11,7 @@ import numpy as np
 
 from analysis.documents import Document, merged
 from analysis.errors import UserError, some
-from analysis.eyelink.files import read_file, read_recording
+from analysis.eyelink.files import bare_name, read_file, read_recording
 from analysis.eyelink.identity import Identity, file_notices, identify, require_scorable
 from analysis.eyelink.session_edfs import part_of
 from analysis.eyelink.whereabouts import Whereabouts
@@ -153,7 +153,7 @@ def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[lis
 
 
 def _name(session: _Session) -> str:
-    return next(filter(None, (file.identity.participant for file in session)), session[0].path.stem)
+    return next(filter(None, (file.identity.participant for file in session)), bare_name(session[0].path))
 
 
 def _ambiguity(namesakes: Sequence[_Session]) -> str | None:

@@ -32,6 +32,7 @@ def summarise(file: TrackerFile) -> dict[str, Any]:
         "other_rates_hz": rates[1:],
         "eyes": "".join(eye[0].upper() for eye in EYES if any(eye in block.eyes for block in blocks)) or None,
         "pupil": " and ".join(sorted(measures)) or None,
+        "gaze_on_screen": all(block.is_screen_gaze for block in blocks) if blocks else None,
         "blocks": file.starts,
         "recorded_s": sum(len(block.time_ms) / block.rate_hz for block in blocks),
         "messages": len(file.messages),
@@ -63,6 +64,8 @@ def describe(summary: dict[str, Any]) -> str:
         rates = some([summary["rate_hz"], *summary["other_rates_hz"]])
         lines["Samples"] = f"{samples:,} at {rates} Hz, {summary['recorded_s']:.1f} s in all"
         lines["Eyes"] = f"{summary['eyes']}, with pupil {summary['pupil']}"
+        if not summary["gaze_on_screen"]:
+            lines["Positions"] = "head-referenced or raw, not gaze on the screen, so they cannot be scored"
         lines["Data loss"] = (
             f"{summary['missing_gaze']:,} samples with no gaze ({summary['missing_gaze'] / samples:.1%}), "
             f"and {summary['absent_samples']:,} absent from within recordings"

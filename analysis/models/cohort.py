@@ -1,16 +1,19 @@
 """The trust game's trials, checked and in order, with who is compared in which group."""
 
+import statistics
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from analysis.errors import some
+from analysis.errors import UserError, some
 from analysis.game import Game
 from analysis.models.inputs import Input
+from analysis.schedule import make_schedule
 from analysis.sheets import BLANKS
 
 TRIAL_COLUMNS = ["participant", "trial", "partner", "investment", "returned"]
+_ENOUGH_HIGH_STAKES = 10
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,27 @@ def stray_partners(cohort: Cohort) -> list[str]:
     )
 
 
+def proportion_notices(cohort: Cohort, game: Game) -> list[str]:
+    """One person's returns can all be small by chance, so they are only pointed out."""
+    by_person = cohort.trials.groupby("participant", sort=False)
+    ceiling = _proportion_ceiling(game)
+    people = [person for person, trials in by_person if _all_returns_under(ceiling, trials, game)]
+    text = f"No high stake brought back over {ceiling:g} for {some(people)}."
+    return [f"{text} Check that `returned` is in dollars, and not a proportion."] if people else []
+
+
+def _proportion_ceiling(game: Game) -> float:
+    """The most that a proportion could be. It is 0 if this game's partners return little more in dollars."""
+    ceiling = min(game.multiplier, game.high_stake_dollars / 2)
+    usual_rate = statistics.median(trial.mean_return_rate for trial in make_schedule(game, seed=0))
+    return ceiling if usual_rate * game.multiplier * game.high_stake_dollars > 1.5 * ceiling else 0
+
+
+def _all_returns_under(ceiling: float, trials: pd.DataFrame, game: Game) -> bool:
+    returned = trials["returned"].to_numpy()[trials["investment"].to_numpy() == game.high_stake_dollars]
+    return len(returned) >= _ENOUGH_HIGH_STAKES and 0 < returned.max() <= ceiling
+
+
 def _check_money(table: Input, game: Game) -> None:
     investment, returned = table.frame["investment"], table.frame["returned"]
     stakes = (game.low_stake_dollars, game.high_stake_dollars)
@@ -73,6 +97,11 @@ def _check_money(table: Input, game: Game) -> None:
         f"returned is {{returned:g}} for an investment of {{investment:g}}, but a partner can return only "
         f"0 to {game.multiplier:g} times the stake. Give the dollars that came back, not cents or the net.",
     )
+    if _all_returns_under(ceiling := _proportion_ceiling(game), table.frame, game):
+        raise UserError(
+            f"{table.source}: returned is never over {ceiling:g}, even for an investment of {stakes[1]}, so it "
+            "seems to hold proportions. Give the dollars that came back."
+        )
 
 
 def _people(table: Input) -> pd.DataFrame:

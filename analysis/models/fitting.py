@@ -13,7 +13,7 @@ from analysis.errors import UserError, some
 from analysis.game import Game
 from analysis.models.caching import fit_person_cached
 from analysis.models.choices import Choices
-from analysis.models.cohort import TRIAL_COLUMNS, Cohort, read_cohort, stray_partners
+from analysis.models.cohort import TRIAL_COLUMNS, Cohort, proportion_notices, read_cohort, stray_partners
 from analysis.models.definitions import MAIN_MODEL, PARAMETERS, Method, require_one_of
 from analysis.models.flags import MIN_CHOICES, flagged, joined_flags
 from analysis.models.ideal import ideal_parameters
@@ -134,7 +134,7 @@ def fit_trials(
         **{name: np.concatenate([person[name] for person in values]) for name in values[0]}
     )
     comparison = compare_fits(fits, method)
-    notices = [*stray_partners(cohort), *_notices(fits, method)]
+    notices = [*stray_partners(cohort), *proportion_notices(cohort, game), *_notices(fits, method)]
     return Fits(fits, comparison, per_trial, cohort, method, int(seed), game, settings, notices)
 
 

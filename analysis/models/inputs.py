@@ -1,6 +1,5 @@
 """Checks a table of trials, from a file or from Python, and names the row of anything wrong."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,7 +38,7 @@ class Input:
         if isinstance(data, pd.DataFrame):
             checked = cls._of_frame(data, texts, numbers, required)
         else:
-            sheet = read_sheet(Path(data), required=[[name] for name in required])
+            sheet = read_sheet(Path(data), required=[[name] for name in required], keep={*texts, *numbers})
             columns: dict[str, Any] = {
                 name: [_unguarded(text) for text in sheet.texts(name)]
                 for name in texts
@@ -161,4 +160,4 @@ def as_text(cell: object) -> str:
 
 def _unguarded(text: str) -> str:
     """Without the apostrophe that `write_csv` puts before text that looks like a formula."""
-    return re.sub(r"^'(?=[=+\-@])", "", text)
+    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text

@@ -22,7 +22,9 @@ def import_scores(
     column: Annotated[
         str | None, typer.Option(metavar="HEADING", help="Its total's heading, or how its items' begin.")
     ] = None,
-    id_column: Annotated[str | None, typer.Option(metavar="HEADING")] = None,
+    id_column: Annotated[
+        str | None, typer.Option(metavar="HEADING", help="The column of participant IDs.")
+    ] = None,
     first_code: Annotated[
         int | None, typer.Option(metavar="N", help="The sheet's number for a first option.")
     ] = None,
@@ -43,6 +45,10 @@ def import_scores(
         sheet, study, only=only, id_column=id_column, column=column, first_code=first_code
     )
     count, notices = score_import.import_scores(scores, study, skip_unmatched=skip_unmatched, replace=replace)
+    say(f"The participant IDs are from the column '{scores.sheet.heading(scores.id_column)}'.")
+    for name, columns in scores.columns.items():
+        headings = [f"'{scores.sheet.heading(column)}'" for column in columns]
+        say(f"{name} is from the column{'s' * (len(headings) > 1)} {', '.join(headings)}.")
     names = sorted({result.questionnaire for row in scores.results for result in row})
     say(f"Imported {count} new result(s) of {', '.join(names) or 'no questionnaire'}.")
     report(notices)

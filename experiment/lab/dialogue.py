@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from analysis.session.events import ItemAnswered, QuestionnaireDone
 from experiment.journal import Journal
 from experiment.lab.questionnaire import Answer, Item, Questionnaire
+from experiment.lab.typed_numbers import PUNCTUATION, typed_number
 from experiment.stage import ESCAPE, Stage
 from stimuli import pages
 from stimuli.elements import Screen
@@ -88,11 +89,11 @@ class Dialogue:
             lambda typed: pages.typing(
                 self.look, name, form.title, text, typed, self.texts.prompts.type_or_skip
             ),
-            may_become=f"[0-9]{{0,9}}|{_SKIP}",
-            is_complete=lambda typed: typed.isdigit() and low <= int(typed) <= high,
+            may_become=".{0,11}",
+            is_complete=lambda typed: low <= typed_number(typed) <= high,
             ends_at=_SKIP,
         )
-        return None if typed == _SKIP else float(typed)
+        return None if typed == _SKIP else typed_number(typed)
 
     def _pick(
         self, name: str, title: str, text: str, options: Sequence[str], *, may_skip: bool = False
@@ -119,12 +120,14 @@ class Dialogue:
         is_complete: Callable[[str], bool],
         ends_at: str | None = None,
     ) -> str:
-        keys = (*string.ascii_lowercase, *string.digits, *_CONFIRM, _BACK)
+        keys = (*string.ascii_lowercase, *string.digits, *PUNCTUATION, *_CONFIRM, _BACK)
         typed, key = "", ""
         while typed != ends_at and not (key in _CONFIRM and is_complete(typed)):
             key = self.stage.page(screen_for(typed), keys, typing=bool(key), stops_for=(ESCAPE,))
             if key == _BACK:
                 typed = typed[:-1]
-            elif key not in _CONFIRM and re.fullmatch(may_become, typed + key):
-                typed += key
+            elif key not in _CONFIRM and re.fullmatch(
+                may_become, longer := typed + PUNCTUATION.get(key, key)
+            ):
+                typed = longer
         return typed

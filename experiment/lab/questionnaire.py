@@ -86,9 +86,9 @@ class Questionnaire(Strict):
 
 
 def definition_files(homes: Sequence[Path]) -> dict[str, Path]:
-    """By name. A study's own file takes the place of a shipped one."""
+    """By name. A study's own file takes the place of a shipped one. Hidden files, as macOS leaves, do not count."""
     folders = [SHIPPED, *(home / FOLDER_NAME for home in reversed(homes))]
-    return {path.stem.lower(): path for folder in folders for path in sorted(folder.glob("*.yaml"))}
+    return {path.stem.lower(): path for folder in folders for path in sorted(folder.glob("[!.]*.yaml"))}
 
 
 def load_questionnaire(name: str, homes: Sequence[Path], *, for_screen: bool = True) -> Questionnaire:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from analysis.errors import UserError, some
-from analysis.sheets import Sheet
+from analysis.sheets import Sheet, column_key
 from experiment.lab.questionnaire import Questionnaire
 
 # From the surest to the vaguest.
@@ -37,10 +37,32 @@ def find_columns(
     return items, [heading for heading in totals if heading in sheet.header and heading not in items.values()]
 
 
+def is_numbered_item(sheet: Sheet, heading: str) -> bool:
+    """Beside gad7_1 and gad7_3, gad7_2 is an item, even if a questionnaire is called gad7_2."""
+    match = re.fullmatch(r"(.+_)[0-9]+", heading)
+    return bool(match and sum(bool(re.fullmatch(rf"{match[1]}[0-9]+", other)) for other in sheet.header) > 1)
+
+
+def items_by_wording(sheet: Sheet, form: Questionnaire, start: str) -> dict[str, str]:
+    """The headings that begin with `start` and end with an item's text, as Google Forms writes them."""
+    wordings = {item.id: column_key(item.text) for item in form.items if column_key(item.text)}
+    found: dict[str, str] = {}
+    for heading in sheet.header:
+        fitting = [item for item, wording in wordings.items() if f"_{heading}".endswith(f"_{wording}")]
+        if fitting and heading.startswith(start):
+            item = max(fitting, key=lambda item: len(wordings[item]))
+            if found.setdefault(item, heading) != heading:
+                raise UserError(
+                    f"{sheet.path} asks item {item} twice: '{sheet.heading(found[item])}' and "
+                    f"'{sheet.heading(heading)}'. Say how the right headings begin, with --column."
+                )
+    return found
+
+
 def _items(sheet: Sheet, form: Questionnaire | None, stem: str, stems: Sequence[str]) -> dict[str, str]:
     by_style: dict[str, dict[str, str]] = {}
     for heading in sheet.header:
-        if match := re.fullmatch(rf"{stem}(_?(?:q|item_?)?)0*(\d+)", heading):
+        if match := re.fullmatch(rf"{re.escape(stem)}(_?(?:s?q|item_?)?)0*(\d+)", heading):
             by_style.setdefault(match[1], {})[match[2]] = heading
     # Beside gad_1 to gad_7, or alone, gad7 is the total and not the seventh item.
     numbered = max(by_style.values(), key=len, default={})

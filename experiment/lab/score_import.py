@@ -5,8 +5,9 @@ from pathlib import Path
 from analysis.errors import UserError, some
 from analysis.session.events import QuestionnaireDone
 from analysis.session.folder import open_session, require_sessions
-from analysis.session.twins import by_participant, loosely
-from experiment.journal import open_journal
+from analysis.session.twins import by_participant
+from experiment.journal import locked, open_journal
+from experiment.lab.score_ids import require_one_id_column, session_key
 from experiment.lab.score_sheet import ScoreSheet
 
 
@@ -15,11 +16,16 @@ def import_scores(
 ) -> tuple[int, list[str]]:
     """Gives how many results were new, and notices. Importing the same sheet again changes nothing."""
     folders = by_participant(require_sessions(study))
+    sheet = scores.sheet
+    if not scores.id_was_given:
+        require_one_id_column(sheet, scores.id_column, sessions=folders, score_columns=scores.score_columns)
     new: dict[Path, list[QuestionnaireDone]] = {}
     rows: dict[str, int] = {}
     faults, notices = [], []
-    for row, participant, results in zip(scores.sheet.row_numbers, scores.ids, scores.results, strict=True):
-        key = loosely(participant)
+    for row, participant, results in zip(
+        sheet.row_numbers, sheet.texts(scores.id_column), scores.results, strict=True
+    ):
+        key = session_key(participant, folders)
         if not results:
             continue
         if key in rows:
@@ -49,11 +55,27 @@ def import_scores(
                 new.setdefault(folders[key], []).append(result)
     if faults:
         raise UserError(
-            f"Nothing was imported from {scores.sheet.path}:\n  " + some(faults, most=20, separator="\n  ")
+            f"Nothing was imported from {sheet.path}, with the IDs in '{sheet.heading(scores.id_column)}':\n  "
+            + some(faults, most=20, separator="\n  ")
         )
-    for folder, results in new.items():
-        with open_journal(folder) as journal:
-            for result in results:
-                journal.add(result)
-            journal.save()
+    _write(new)
     return sum(map(len, new.values())), notices
+
+
+def _write(new: dict[Path, list[QuestionnaireDone]]) -> None:
+    # Each lock is tried first and let go. To hold them all would take more open files than macOS allows.
+    for folder in new:
+        with locked(folder):
+            pass
+    for done, (folder, results) in enumerate(new.items()):
+        try:
+            with open_journal(folder) as journal:
+                for result in results:
+                    journal.add(result)
+                journal.save()
+        except (UserError, OSError) as error:
+            cause = getattr(error, "strerror", None) or "it is in use, or cannot be read"
+            raise UserError(
+                f"The import stopped at {folder} ({cause}). {done} of {len(new)} sessions have their results. "
+                "Put that right, and run the same command again to import the rest."
+            ) from None

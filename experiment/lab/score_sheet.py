@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,28 +16,25 @@ from experiment.lab.questionnaire import (
     definition_files,
     load_questionnaire,
 )
-from experiment.lab.score_columns import find_columns, likely_stems
+from experiment.lab.score_columns import find_columns, is_numbered_item, items_by_wording, likely_stems
+from experiment.lab.score_ids import ID_HEADINGS
 
-# The first that a sheet has is used: REDCap's record_id often stands beside the lab's own ID.
-ID_COLUMNS = (
-    "participant",
-    "participant_id",
-    "participantid",
-    "subject",
-    "subject_id",
-    "pid",
-    "id",
-    "record_id",
-)
 _FIRST_CODE_HINT = "Give --first-code 1 if the sheet numbers the options from 1"
 
 
 @dataclass(frozen=True)
 class ScoreSheet:
-    """`results` has, for each row, the result of each questionnaire that the row is not blank for."""
+    """`results` has, for each row, the result of each questionnaire that the row is not blank for.
+
+    `columns` has the columns that each questionnaire was read from, and `score_columns` also has the totals
+    that stood beside their items. Unless `id_was_given`, `id_column` is a guess from its heading.
+    """
 
     sheet: Sheet
-    ids: list[str]
+    id_column: str
+    id_was_given: bool
+    columns: dict[str, list[str]]
+    score_columns: set[str]
     results: list[list[QuestionnaireDone]]
 
 
@@ -52,26 +48,36 @@ def read_score_sheet(
     first_code: int | None = None,
 ) -> ScoreSheet:
     """`column` is the total's heading, or the start of the items' headings, for the questionnaire `only`."""
-    id_names = (column_key(id_column),) if id_column else ID_COLUMNS
-    sheet = read_sheet(path, required=[id_names])
+    id_names = (column_key(id_column),) if id_column else ID_HEADINGS
+    sheet = read_sheet(path, required=[id_names], if_absent="Name the IDs' column with --id-column HEADING.")
     id_name = next(name for name in id_names if name in sheet.header)
     sheet = _without_survey_headings(sheet, id_name)
     defined = definition_files([study])
     names = [only] if only else list(dict.fromkeys([*ANXIETY_SCALES, *defined]))
-    found = []
+    found, columns, score_columns = [], {}, set()
     for name in names:
         is_undefined_scale = name in ANXIETY_SCALES and name not in defined
         form = None if is_undefined_scale else load_questionnaire(name, [study], for_screen=False)
         stems = [column_key(column)] if column else likely_stems(sheet, name)
-        if results := _results(sheet, name, form, stems, first_code):
+        items, totals = find_columns(sheet, form, stems)
+        totals = [heading for heading in totals if column or not is_numbered_item(sheet, heading)]
+        if form and only and not items and not totals:
+            items = items_by_wording(sheet, form, column_key(column or ""))
+        if name not in ANXIETY_SCALES and (clash := {f"{name}_{item}" for item in items} & set(defined)):
+            raise UserError(
+                f"{min(clash)} is both an item of {name} and a questionnaire. Rename {defined[min(clash)]}."
+            )
+        if results := _results(sheet, name, form, items, totals, first_code):
             found.append(results)
+            score_columns |= {*items.values(), *totals}
+            columns[name] = list(items.values()) if form and items else totals
     if not found or not sheet.rows:
         raise UserError(
             f"{path} has no rows under a column for {some(names)} (it has: {some(sheet.header)}). Name a total "
             f"like {names[0]}, and items like {names[0]}_1; or give --questionnaire NAME --column HEADING."
         )
     by_row = [[result for result in row if result] for row in zip(*found, strict=True)]
-    return ScoreSheet(sheet, sheet.texts(id_name), by_row)
+    return ScoreSheet(sheet, id_name, bool(id_column), columns, score_columns, by_row)
 
 
 def _without_survey_headings(sheet: Sheet, id_name: str) -> Sheet:
@@ -80,15 +86,19 @@ def _without_survey_headings(sheet: Sheet, id_name: str) -> Sheet:
     marked = [index for index, text in enumerate(ids[:2]) if "ImportId" in text]
     extra = marked[0] + 1 if marked else 0
     if not marked and ids and not any(re.fullmatch(r"[-+$\d.,\s]+", cell) for cell in sheet.rows[0]):
-        is_wording = " " in ids[0] or column_key(ids[0]) in (id_name, *ID_COLUMNS)
+        is_wording = " " in ids[0] or column_key(ids[0]) in (id_name, *ID_HEADINGS)
         extra = int(is_wording)
     return sheet.only([index >= extra for index in range(len(ids))])
 
 
 def _results(
-    sheet: Sheet, name: str, form: Questionnaire | None, stems: Sequence[str], first_code: int | None
+    sheet: Sheet,
+    name: str,
+    form: Questionnaire | None,
+    items: dict[str, str],
+    totals: list[str],
+    first_code: int | None,
 ) -> list[QuestionnaireDone | None]:
-    items, totals = find_columns(sheet, form, stems)
     if form and items:
         return _from_items(sheet, name, form, items, first_code)
     if len(totals) > 1:
@@ -176,6 +186,8 @@ def _answers(
             allowed = some([code if isinstance(code, str) else f"{code:g}" for code in by_code])
             allowed = allowed or "{:g} to {:g}".format(*form.range_of(item))
             hint = f" {_FIRST_CODE_HINT}." if first_code is None and 0 in options else ""
+            if number is None and options:
+                allowed, hint = "one of " + some([f"'{label}'" for label in options.values()], most=9), ""
             raise sheet.fault(
                 index, f"{heading} is '{text[:40]}', but should be {allowed}. Correct it.{hint}"
             )

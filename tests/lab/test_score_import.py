@@ -26,7 +26,7 @@ def imported(study, text, *, name="stai_trait", encoding="utf-8", replace=False,
     [
         ("participant,stai_trait\n001,41.5\n002,\n007,30\n", "utf-8"),
         ("Anxiety scores\r\n\r\nParticipant ID;Name;STAI Total\r\n1;Zoë;41,5\r\n;;\r\n7;X;30\r\n", "cp1252"),
-        ("record_id\tsubject\tstai-t\n1\t007\t30\n2\t001\t41.5\n", "utf-16"),
+        ("record_id\tsubject\tstai-t\n101\t007\t30\n102\t001\t41.5\n", "utf-16"),
         (
             'id,stai\nWhat is your ID?,Total\n"{""ImportId"":""QID1""}","{""ImportId"":""QID2""}"\n1,41.5\n7,30',
             "utf-8-sig",

@@ -1,4 +1,5 @@
 import re
+import tracemalloc
 from pathlib import Path
 
 import pandas as pd
@@ -7,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
+from analysis import sheets
 from analysis.errors import UserError
 from analysis.models import inputs
 from analysis.models.bandit_trials import read_bandit
-from analysis.models.cohort import read_cohort, stray_partners
+from analysis.models.cohort import proportion_notices, read_cohort, stray_partners
 from analysis.settings import resolve_game
 from analysis.tables import write_csv
 
@@ -109,6 +111,32 @@ def test_too_large_a_table_is_refused(trials, monkeypatch, limit):
     monkeypatch.setattr(inputs, limit, 3)
     with pytest.raises(UserError, match="over the limit of 3"):
         read_cohort(trials, game=GAME)
+
+
+def test_too_many_rows_are_refused_before_they_are_read(monkeypatch):
+    monkeypatch.setattr(sheets, "MAX_ROWS", 3)
+    with pytest.raises(UserError, match="over the limit of 3 rows"):
+        read_cohort(saved(TRIALS), game=GAME)
+
+
+def test_columns_that_are_not_needed_take_no_memory():
+    extra = ",0.25" * 200
+    path = saved("\n".join([TRIALS.split()[0] + extra, *(f"a,{n},Am,1,2,,0{extra}" for n in range(1, 3000))]))
+    tracemalloc.start()
+    read_cohort(path, game=GAME)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 6 * Path(path).stat().st_size
+
+
+@pytest.mark.parametrize("multiple", [1, GAME.multiplier], ids=["of the stake", "of what the partner got"])
+def test_proportions_in_place_of_dollars_are_refused_or_pointed_out(trials, multiple):
+    shares = trials["returned"] / trials["investment"] / multiple
+    with pytest.raises(UserError, match="seems to hold proportions"):
+        read_cohort(trials.assign(returned=shares), game=GAME)
+    assert not proportion_notices(read_cohort(trials, game=GAME), GAME)
+    trials["returned"] = trials["returned"].mask(trials["participant"] == "007", shares)
+    assert "over 4 for 007." in proportion_notices(read_cohort(trials, game=GAME), GAME)[0]
 
 
 def test_bandit_blocks_are_in_numeric_order_and_the_target_is_the_first_label():
