@@ -95,7 +95,7 @@ scoring:
 # This lab's equipment.
 rig:
   screen:
-    number: 0                     # Which monitor the participant sees; 0 is the main one.
+    number: 0                     # Which monitor the participant sees. If 0 is the wrong one, try 1.
     width_px: 1280                # A lab session refuses a window of any other size.
     height_px: 1024
     width_cm: 44
@@ -109,6 +109,8 @@ rig:
     sample_rate_hz: 1000          # 250, 500, 1000 or 2000.
     calibration: HV9              # HV5, HV9 or HV13.
     heuristic_filter: 1           # 0 off, 1 standard, 2 extra; for link and file alike.
+    max_mean_error_deg: 1.0       # A validation with a larger mean error brings the operator's menu,
+    max_error_deg: 1.5            # and so does one with a larger error at any point.
   mouse:                          # Pilots only.
     noise_px: 0                   # SD of the noise added to each sample.
     drift_px_per_trial: 0         # SD of the step that the error takes on each trial.

@@ -30,7 +30,7 @@ def sample_ages(folder):
 
     config, clock = load_config(None, tracker_address="localhost"), RealClock()
     host = Host(clock, steady_eye(700, 500)).install(setattr)
-    gaze = Station(config.rig, clock).gaze(None)
+    gaze = Station(config.rig, clock).gaze()
     screen = TrialScreens(
         Look(128), load_design(folder).texts.trial, {}, (1, 10), ("f", "j"), (925, 231)
     ).prediction(10)

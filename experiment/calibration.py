@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from analysis.session.events import Calibrated
 from experiment.journal import Journal
 from experiment.operator import Operator
 from experiment.rig.protocols import Rig
@@ -23,15 +22,9 @@ class Calibration:
         """The drift check tests only the centre, so a bad or skipped calibration must not pass unasked."""
         while self.is_due:
             self.last_good_offset = (0, 0)
-            outcome = self.rig.gaze.calibrate()
+            outcomes = self.rig.gaze.calibrate()
             self.stage.take_back()
-            if outcome:
+            for outcome in outcomes:
                 self.journal.record(outcome)
-                if not _is_sound(outcome) and self.operator.doubt_calibration(outcome) == "recalibrate":
-                    continue
-            self.is_due = False
-
-
-def _is_sound(outcome: Calibrated) -> bool:
-    """The tracker often gives no code after a success, and then only its message shows that there was one."""
-    return outcome.result == "good" or (outcome.result == "not reported" and bool(outcome.message))
+            is_doubtful = bool(outcomes) and outcomes[-1].result != "good"
+            self.is_due = is_doubtful and self.operator.doubt_calibration(outcomes[-1]) == "recalibrate"

@@ -133,6 +133,8 @@ class TrackerSettings(Strict):
     sample_rate_hz: int
     calibration: Annotated[Literal["HV5", "HV9", "HV13"], BeforeValidator(lambda name: str(name).upper())]
     heuristic_filter: int = Field(ge=0, le=2)
+    max_mean_error_deg: float = Field(gt=0, le=10)
+    max_error_deg: float = Field(gt=0, le=20)
 
     @field_validator("address")
     @classmethod

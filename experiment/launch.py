@@ -26,8 +26,9 @@ from experiment.rig.mouse import MouseGaze
 from experiment.rig.opening import open_window, require_display
 from experiment.rig.protocols import GazeSource, Interruption, NoGaze, Rig
 from experiment.rig.signals import deferring_interrupts
+from experiment.rig.windows import clicks_ignored_by_console
 from experiment.session import SessionRunner
-from experiment.terminal import ask, report, warn
+from experiment.terminal import ask, never_waiting, report, warn
 
 _TRACKED_KINDS = ("lab", "test")
 
@@ -49,7 +50,7 @@ def start(
         raise UserError(f"--trials is {trials}, but the schedule has {most}. Give a number from 1 to {most}.")
     if participant is not None:
         require_free(study, participant)
-    with _station(design, needed=kind in _TRACKED_KINDS) as station, contextlib.ExitStack() as stack:
+    with _station(design, kind) as station, contextlib.ExitStack() as stack:
         _check_before_the_window(study, design, station)
         changes = intake.confirm_protocol(study, kind, design)
         participant = participant or intake.participant_id(study, kind, design, may_ask=not skip_intro)
@@ -85,7 +86,7 @@ def resume(
         has_trials = not session.finished and not session.last(log.Ended)
         gave_up = choices_only or (last_part is not None and last_part.gaze_source == "none")
         tracks = is_lab and has_trials and not gave_up
-        with _station(design, needed=is_lab, connect=tracks) as station:
+        with _station(design, session.header.kind, connect=tracks) as station:
             _check_before_the_window(session.folder, design, station if tracks else None)
             _play(
                 design,
@@ -126,7 +127,7 @@ def _play(
 ) -> None:
     """The session's folder is made by `begin`, only once the window has passed its checks."""
     config, clock = design.config, station.clock if station else RealClock()
-    with deferring_interrupts():
+    with clicks_ignored_by_console(), never_waiting(), deferring_interrupts():
         with open_window(config, clock, windowed=windowed) as (display, keyboard):
             gaze: GazeSource = NoGaze()
             reconnect, screen_fault = None, ""
@@ -142,7 +143,7 @@ def _play(
                 display.show_pointer()
                 gaze = MouseGaze(clock, display.pointer, config.rig.mouse, journal.session.header.seed)
             journal.listener = comment_on
-            rig = Rig(clock, display, keyboard, gaze)
+            rig = Rig(clock, display, keyboard, gaze, display.focus)
             runner = SessionRunner(
                 rig, journal, design, skip_intro=skip_intro, reconnect=reconnect, screen_fault=screen_fault
             )
@@ -152,11 +153,11 @@ def _play(
 
 
 @contextlib.contextmanager
-def _station(design: Design, *, needed: bool, connect: bool = True) -> Iterator[Station | None]:
-    if not needed:
+def _station(design: Design, kind: Kind, *, connect: bool = True) -> Iterator[Station | None]:
+    if kind not in _TRACKED_KINDS:
         yield None
         return
-    with contextlib.closing(Station(design.config.rig, RealClock())) as station:
+    with contextlib.closing(Station(design.config.rig, RealClock(), allow_mouse=kind == "test")) as station:
         try:
             if connect:
                 station.connect()
@@ -175,7 +176,7 @@ def _require(checks: list[Check]) -> None:
         raise UserError(f"The session cannot start.\n{failed}")
     for check in checks:
         if check.passed is None:
-            warn(f"Note: {check.name} could not be confirmed: {check.found}.")
+            warn(f"Note: {check.name}: {check.found}. {check.remedy}")
 
 
 def _unfinished(path: Path) -> Path:

@@ -3,6 +3,7 @@
 import contextlib
 from dataclasses import dataclass
 
+from analysis.quality.remarks import calibration_sentence
 from analysis.session.events import Calibrated, Ended, OperatorChose
 from experiment.journal import CannotSave, Journal
 from experiment.rig.protocols import Interruption
@@ -66,7 +67,9 @@ class Operator:
         return self._ask("paused", "Paused", "Every finished trial is saved.", choices)
 
     def doubt_calibration(self, outcome: Calibrated) -> str:
-        text = f"The tracker's result: {outcome.result}. {outcome.message} Calibrate (C), then validate (V)."
+        text = (
+            f"{calibration_sentence(outcome)} Press C here. Then calibrate (C), validate (V) and leave (O)."
+        )
         choices = ("recalibrate", "accept", "ask_to_stop_tracking", "ask_to_end")
         return self._ask("calibration_doubtful", "No good calibration was reported", text, choices)
 
@@ -75,7 +78,7 @@ class Operator:
 
     def tracker_stopped(self, reason: str) -> str:
         choices = ("try_again", "recalibrate", "ask_to_stop_tracking", "ask_to_end")
-        return self._ask("tracker_stopped", "The tracker stopped recording", reason, choices)
+        return self._ask("tracker_stopped", "The tracker is not recording", reason, choices)
 
     def link_lost(self, reason: str) -> str:
         text = f"{reason} Every finished trial is saved."

@@ -27,6 +27,7 @@ class Recorder:
         self._journal = journal
         self._config = config
         self._number = PRACTICE
+        self.open_trial: int | None = None
         self._messages: list[Message] = []
         self._pieces: list[Samples] = []
         self._saved_messages = self._saved_pieces = 0
@@ -58,6 +59,10 @@ class Recorder:
         self._journal.add(event)
         self._journal.save(sync=False)
 
+    def note_in_passing(self, event: log.Event) -> None:
+        """Log with no write at all, as inside a timed phase. The next save takes it along."""
+        self._journal.add(event)
+
     def samples_since(self, local_s: float) -> tuple[Samples, Window]:
         """The trial's samples so far, and the window from then until now."""
         self._rig.gaze.drain()
@@ -74,11 +79,13 @@ class Recorder:
         lost_before, result = gaze.lost_samples, _RESULT_CUT_OFF
         self.message(f"TRIALID {number}" if number != PRACTICE else "PRACTICE")
         gaze.show_status(status)
+        self.open_trial = number
         try:
             gaze.start()
             yield
             result = _RESULT_OK
         finally:
+            self.open_trial = None
             gaze.stop()
             self.variables(
                 {"dropped_frames": self.dropped_frames, "lost_samples": gaze.lost_samples - lost_before}

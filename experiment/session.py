@@ -66,6 +66,7 @@ class SessionRunner:
                 self._recorder.score_unscored()
                 for step in self._steps():
                     self._stage.pause_if_asked()
+                    self._stage.regain_focus()
                     step()
             except Interruption as raised:
                 if raised is interruption:
@@ -145,16 +146,14 @@ class SessionRunner:
         """The EDF's name is in the log before the tracker is given it, so the file can always be found."""
         header, layout = self._session.header, self._rig.display.layout
         part = len(self._session.all(log.PartStarted)) + 1
-        self._journal.start_part(part_started(part, self._rig, self._design.config))
+        self._journal.start_part(started := part_started(part, self._rig, self._design.config))
         try:
             self._recorder.open_file(
                 f"DISPLAY_COORDS 0 0 {layout.width_px - 1} {layout.height_px - 1}",
                 f"SESSION {header.session_id} {header.kind} {part} {len(header.schedule)}",
             )
-        except LinkLost:
-            self._journal.add(
-                log.EdfGivenUp(edf_name=str(self._rig.gaze.edf_name), reason="It was never opened.")
-            )
+        except (LinkLost, TrackerStopped):
+            self._journal.add(log.EdfGivenUp(edf_name=str(started.edf_name), reason="It was never opened."))
             raise
         self._has_part = self._calibration.is_due = True
 

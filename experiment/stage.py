@@ -1,11 +1,13 @@
 """The frame loop: shows a screen until its time is up or a key answers it."""
 
 import contextlib
+import logging
 import math
 from collections import deque
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from analysis.session.events import FocusChanged
 from experiment.config import PAUSE_KEY
 from experiment.recorder import Recorder
 from experiment.rig.protocols import Interruption, KeyPress, Rig
@@ -14,6 +16,8 @@ from stimuli.elements import Screen
 from stimuli.layout import Point
 
 ESCAPE = "escape"
+# Gets each screen's name once it is up and listening, for a program that follows or drives the task.
+screen_log = logging.getLogger("trustgaze.screens")
 _NEXT_SCREEN_S = 0.005  # Left for drawing the next screen after the last look at the keys.
 
 
@@ -37,6 +41,7 @@ class Stage:
         self._follows_a_phase = False
         self._pause_asked = False
         self._listening_from = -math.inf
+        self._had_focus = True
 
     def phase(
         self,
@@ -58,6 +63,7 @@ class Stage:
         self._follows_a_phase = True
         if announce:
             self._recorder.message(f"PHASE {screen.name}", at=onset)
+        screen_log.debug(screen.name)
         return self._hold(onset, onset, min(onset + seconds, until), keys, dot_offset, stops_for)
 
     def page(
@@ -72,6 +78,7 @@ class Stage:
         self.prepare(screen)
         self._rig.display.load(screen)
         onset = self._frame(None)
+        screen_log.debug(screen.name)
         shown = self._hold(onset, -math.inf if typing else onset, math.inf, keys, None, stops_for)
         return shown.key or ""
 
@@ -99,6 +106,11 @@ class Stage:
         self._listening_from = self._rig.clock.now()
         self._follows_a_phase = False
 
+    def regain_focus(self) -> None:
+        """For between trials, since taking the focus can cost frames."""
+        if not self._rig.focus.is_ours:
+            self._rig.focus.take()
+
     def pause_if_asked(self) -> None:
         if self._pause_asked:
             self._pause_asked = False
@@ -118,6 +130,11 @@ class Stage:
         last_frame_from = end - 1.5 * rig.display.frame_s
         while True:
             rig.gaze.drain()
+            if rig.focus.is_ours != self._had_focus:
+                self._had_focus = rig.focus.is_ours
+                self._recorder.note_in_passing(
+                    FocusChanged(has_focus=self._had_focus, trial=self._recorder.open_trial)
+                )
             is_last = self._last_flip >= last_frame_from
             if is_last and keys:
                 rig.clock.wait_until(min(end, self._last_flip + rig.display.frame_s) - _NEXT_SCREEN_S)

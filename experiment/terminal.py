@@ -2,8 +2,11 @@
 
 import contextlib
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import TextIO
+
+_printers: list[ThreadPoolExecutor] = []
 
 
 def say(text: str) -> None:
@@ -31,10 +34,28 @@ def report(notices: Iterable[str], problems: Iterable[str] = ()) -> None:
         raise SystemExit(1)
 
 
+@contextlib.contextmanager
+def never_waiting() -> Iterator[None]:
+    """Print from another thread, so that a terminal that is held up cannot hold up the task."""
+    with ThreadPoolExecutor(max_workers=1) as printer:
+        _printers.append(printer)
+        try:
+            yield
+        finally:
+            _printers.pop()
+
+
 def _write(text: str, stream: TextIO) -> None:
     """Text from files must not steer the terminal, and a closed terminal must not stop the saving."""
     printable = "".join(
         character if character.isprintable() or character == "\n" else " " for character in text
     )
+    if _printers:
+        _printers[-1].submit(_print, printable, stream)
+    else:
+        _print(printable, stream)
+
+
+def _print(text: str, stream: TextIO) -> None:
     with contextlib.suppress(OSError):
-        print(printable, file=stream, flush=True)
+        print(f"{text}\n", end="", file=stream, flush=True)  # In one write, as other threads print too.

@@ -37,12 +37,6 @@ def read_edf(path: Path) -> TrackerFile:
             _run_worker(path, folder, edf_worker.MEND)
             done = _run_worker(path, folder)
         remarks = message_text(done.stdout).splitlines()
-        if done.returncode == edf_worker.NO_LIBRARY:
-            raise UserError(
-                f"SR Research's EDF library does not load on this computer ({' '.join(remarks)}). "
-                "On Windows it needs Microsoft's Visual C++ 2008 Redistributable (x64). Install that, or "
-                f"reinstall trustgaze, or convert {path.name} to ASC with SR Research's edf2asc."
-            )
         if done.returncode or any(re.search("error|exception", remark, re.I) for remark in remarks):
             raise damaged(path, "SR Research's library cannot read it")
         items = json.loads((folder / "items.json").read_bytes())
@@ -72,11 +66,18 @@ def read_edf(path: Path) -> TrackerFile:
     return TrackerFile(path, "EDF", messages, blocks, len(starts), torn or unstopped, warnings[:3])
 
 
+def require_edf_library() -> None:
+    """Raise a UserError unless SR Research's library for EDFs loads on this computer."""
+    with tempfile.TemporaryDirectory(prefix="trustgaze-") as name:
+        (empty := Path(name) / edf_worker.INPUT).touch()
+        _run_worker(empty, empty.parent)
+
+
 def _run_worker(path: Path, folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
     spec = importlib.util.find_spec("eyelinkio")
     package = Path(spec.origin).parent if spec and spec.origin else "eyelinkio"
     try:
-        return subprocess.run(
+        done = subprocess.run(
             [sys.executable, "-P", "-S", edf_worker.__file__, package, *arguments],
             cwd=folder,
             stdin=subprocess.DEVNULL,
@@ -87,6 +88,13 @@ def _run_worker(path: Path, folder: Path, *arguments: str) -> subprocess.Complet
         )
     except subprocess.TimeoutExpired:
         raise damaged(path, "SR Research's library never finishes reading it") from None
+    if done.returncode == edf_worker.NO_LIBRARY:
+        raise UserError(
+            f"SR Research's EDF library does not load on this computer ({message_text(done.stdout).strip()}). "
+            "On Windows it needs Microsoft's Visual C++ 2008 Redistributable (x64). Install that, or "
+            "reinstall trustgaze, or convert the EDF to ASC with SR Research's edf2asc."
+        )
+    return done
 
 
 def _require_nothing_unread(path: Path, content: bytes, messages: list[Message]) -> None:

@@ -10,6 +10,7 @@ from analysis.columns import Row
 from analysis.quality import chart
 from analysis.quality.advice import advice
 from analysis.quality.chart import Chart, Line
+from analysis.quality.remarks import remark_on
 from analysis.session import events as log
 from analysis.session.folder import Session
 
@@ -117,19 +118,13 @@ def _remark(event: log.Event) -> str:
     match event:
         case log.PartStarted():
             return f"Part {event.part} began, with gaze source {event.gaze_source}."
-        case log.Calibrated():
-            return f"Calibration: {event.result}. {event.message}"
-        case log.OperatorChose():
-            return f"Operator's menu ({event.cause}): {event.choice}. {event.details}"
         case log.Noted():
             return f"Note: {event.text}"
         case log.Marked():
             return f"Marked {event.status}: {event.reason}"
         case log.Trouble():
             return event.text.strip().splitlines()[-1]
-        case log.EdfFetched():
-            return f"{event.file} was fetched and checked."
-    return ""
+    return remark_on(event)
 
 
 @functools.cache

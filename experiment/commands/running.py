@@ -107,7 +107,7 @@ def check(tracker_address: Address = None, out: Out = None, config: options.Conf
     study, failed = find_study(out), 0
     for line in check_rig(study, load_design(study, config, tracker_address=tracker_address).config):
         say(str(line))
-        failed += not line.passed
+        failed += line.passed is False
     report([], [f"{failed} check(s) failed. Each has its remedy above."] if failed else [])
 
 

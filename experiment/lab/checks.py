@@ -16,7 +16,7 @@ _MAX_DROPPED_SHARE = 0.01
 
 
 class Check(NamedTuple):
-    """`passed` is None where the equipment would not say."""
+    """`passed` is None where the equipment would not say, which is no failure."""
 
     name: str
     passed: bool | None
@@ -24,7 +24,8 @@ class Check(NamedTuple):
     remedy: str
 
     def __str__(self) -> str:
-        line = f"{'PASS' if self.passed else 'FAIL'}  {self.name}: {self.found}"
+        verdict = {True: "PASS", False: "FAIL", None: "NOTE"}[self.passed]
+        line = f"{verdict}  {self.name}: {self.found}"
         return line if self.passed or not self.remedy else f"{line}\n      {self.remedy}"
 
 

@@ -12,6 +12,7 @@ from experiment.journal import CannotSave, Journal
 from experiment.lab.identity import quoted
 from experiment.operator import Quit
 from experiment.rig.eyelink.station import Station
+from experiment.rig.signals import is_out_of_time
 from experiment.session import SessionRunner
 from experiment.terminal import say
 
@@ -49,13 +50,20 @@ def run_to_an_end(runner: SessionRunner, journal: Journal) -> list[str]:
 
 
 def close_session(journal: Journal, station: Station | None) -> tuple[list[str], list[str]]:
-    """Fetch the EDFs, write the summaries, and say how things stand. Gives notices and problems."""
-    session = journal.session
-    problems = station.fetch_missing(journal) if station else []
+    """Write the summaries, say how things stand, and fetch the EDFs. Gives notices and problems.
+
+    The transfer comes last, since it is slow and the step most likely to go wrong.
+    """
+    session, problems = journal.session, []
+    if station:
+        station.close_file()
     notices = write_summaries(session)
     say(f"{session.trials_played} of {len(session.header.schedule)} trials are saved in {session.folder}")
     if bonus := session.last(log.BonusDrawn):
         say(f"Bonus: ${bonus.cents / 100:.2f}" + (f" (trial {bonus.trial})" if bonus.trial else ""))
+    if station and session.missing_edfs and not is_out_of_time():
+        problems = station.fetch_missing(journal)
+        notices = write_summaries(session)  # The quality page says which EDFs are here.
     if not session.closed:
         left = "the questionnaires and the debrief are" if session.finished else "trials are"
         say(

@@ -1,6 +1,7 @@
 """The lines that the operator's terminal shows while a session runs."""
 
 from analysis.columns import Row
+from analysis.quality.remarks import remark_on
 from analysis.session import events as log
 from experiment.rig.eyelink.clock import MAX_DISAGREEMENT_MS
 from experiment.terminal import say, warn
@@ -8,7 +9,7 @@ from experiment.terminal import say, warn
 
 def comment_on(event: log.Event) -> None:
     match event:
-        case log.Scored(row=row):
+        case log.Scored(row=row) | log.PracticeScored(row=row):
             say(score_line(row))
         case log.PartStarted(screen=screen):
             say(
@@ -20,16 +21,12 @@ def comment_on(event: log.Event) -> None:
                 warn(f"Note: the window is small, so everything is scaled to {screen.scale:.0%} of its size.")
             if not screen.vsync:
                 warn("Note: flips here do not wait for a monitor, so frames are paced by the clock.")
-        case log.Calibrated():
-            say(f"Calibration: {event.result}. {event.message}")
-        case log.OperatorChose():
-            say(f"Operator's menu ({event.cause}): {event.choice}. {event.details}")
         case log.ClockChecked() if event.disagreement_ms > MAX_DISAGREEMENT_MS:
             warn(
                 f"Note: the tracker's clock jumped by {event.disagreement_ms:.1f} ms in trial {event.trial}."
             )
-        case log.EdfFetched():
-            say(f"{event.file} is fetched and checked ({event.size:,} bytes).")
+        case _ if remark := remark_on(event):
+            say(remark)
 
 
 def score_line(row: Row) -> str:
@@ -43,7 +40,7 @@ def score_line(row: Row) -> str:
     ]
     return "  ".join(
         [
-            f"Trial {row['trial']:>2}",
+            f"Trial {row['trial']:>2}" if row["trial"] else "Practice",
             f"H {cell('h_gaze', '{:.2f}'):>4}",
             f"EU {cell('eu_gaze', '{:.3f}'):>5}",
             f"predicted {cell('predicted_return', '${:.2f}'):>6}",

@@ -1,14 +1,16 @@
 """Every check of the rig, the slow ones included."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from analysis.errors import UserError
+from analysis.eyelink.edf import require_edf_library
 from experiment.config import Config
 from experiment.lab.checks import Check, check_disk, check_refresh, check_window
 from experiment.parts import screen_geometry
 from experiment.rig.clock import RealClock
+from experiment.rig.eyelink.driver import load_pylink
 from experiment.rig.eyelink.station import Station
 from experiment.rig.opening import open_window
 
@@ -33,5 +35,16 @@ def check_rig(study: Path, config: Config) -> Iterator[Check]:
         yield Check("Keyboard", True, "the ptb backend, with exact time stamps", "")
         yield window._replace(found=f"{window.found} ({degrees})")
         yield from check_refresh(intervals, vsync=display.vsync, screen=config.rig.screen)
-    with contextlib.closing(Station(config.rig, clock)) as station:
-        yield from station.checks()
+    yield _loads("SR Research's EDF library", require_edf_library)
+    yield (pylink := _loads("SR Research's pylink", load_pylink))
+    if pylink.passed:
+        with contextlib.closing(Station(config.rig, clock)) as station:
+            yield from station.checks()
+
+
+def _loads(name: str, load: Callable[[], object]) -> Check:
+    try:
+        load()
+    except UserError as error:
+        return Check(name, False, str(error), "")
+    return Check(name, True, "it loads", "")

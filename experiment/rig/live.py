@@ -11,12 +11,15 @@ import pyglet
 from psychopy import clock as psychopy_clock
 from psychopy import event, logging
 from psychopy.hardware import keyboard
+from psychopy.hardware.exceptions import DeviceNotConnectedError, ManagedDeviceError
 
 from analysis.errors import UserError
 from experiment.config import Config
-from experiment.rig.protocols import Clock, KeyPress
+from experiment.rig import windows
+from experiment.rig.key_presses import PressReader
+from experiment.rig.protocols import Clock, Focus, KeyPress
 from experiment.rig.refresh import next_refresh
-from experiment.rig.signals import is_interrupted, raise_if_interrupted
+from experiment.rig.signals import raise_if_interrupted
 from stimuli.elements import Screen
 from stimuli.layout import DESIGN_HEIGHT_PX, DESIGN_WIDTH_PX, Layout, Point
 from stimuli.palette import ink_on
@@ -31,33 +34,53 @@ _WINDOW_SHARE = 0.85  # Of the screen, leaving room for the title bar and the do
 class LiveKeyboard:
     def __init__(self, clock: Clock) -> None:
         try:
-            self._keyboard = keyboard.Keyboard(backend="ptb")
-        except OSError:
+            # Without psychtoolbox, PsychoPy still calls its backend ptb, and then hears nothing.
+            self._keyboard = keyboard.Keyboard(backend="ptb") if keyboard.havePTB else None
+        except (OSError, ManagedDeviceError, DeviceNotConnectedError):
             self._keyboard = None
         if self._keyboard is None or self._keyboard.getBackend() != "ptb":
             raise UserError(
                 "The keyboard cannot be read with exact time stamps (PsychoPy's ptb backend did not load). "
                 "On Linux, install libjack-jackd2-0 and libasound2. On macOS, allow the terminal under "
-                "Privacy & Security > Input Monitoring."
+                "Privacy & Security > Input Monitoring. On Windows, install Microsoft's latest Visual C++ "
+                "Redistributable (x64)."
             )
-        # On Windows and macOS, one click on the monitor's page would otherwise silence every key.
-        self._keyboard.device.muteOutsidePsychopy = False
+        _hear_keys_without_focus(self._keyboard)
         self._clock = clock
-        self._last_down: dict[str, float] = {}
+        self._presses = PressReader(clock.now())
 
     def poll(self) -> Sequence[KeyPress]:
         raise_if_interrupted()
-        # The first call misses keys that are up again already; the second repeats those that it gave.
-        keys = self._keyboard.getKeys(waitRelease=False) + self._keyboard.getKeys(waitRelease=True)
-        if not keys:
-            return ()
-        to_local = self._clock.now() - psychopy_clock.getTime() + logging.defaultClock.getLastResetTime()
-        presses = []
-        for key in sorted(keys, key=lambda key: key.tDown):
-            if key.tDown > self._last_down.get(key.name, -1):
-                self._last_down[key.name] = key.tDown
-                presses.append(KeyPress(key.name.removeprefix("num_"), key.tDown + to_local))
-        return presses
+        assert self._keyboard
+        # The first call misses keys that are up again already.
+        down, released = self._keyboard.getKeys(waitRelease=False), self._keyboard.getKeys(waitRelease=True)
+        now = self._clock.now()
+        to_local = now - psychopy_clock.getTime() + logging.defaultClock.getLastResetTime()
+        return self._presses.read(down, released, now=now, to_local=to_local)
+
+
+def _hear_keys_without_focus(keys: Any) -> None:
+    """On Windows and macOS, one click on the monitor's page would otherwise silence every key."""
+    keys.device.muteOutsidePsychopy = False
+
+
+class WindowFocus(Focus):
+    """Without the focus, a full-screen window goes through the desktop's compositor, which adds a delay."""
+
+    def __init__(self, window: Any) -> None:
+        self._window = window
+        window.push_handlers(self)
+        self.take()
+
+    def on_activate(self) -> None:
+        self.is_ours = True
+
+    def on_deactivate(self) -> None:
+        self.is_ours = False
+
+    def take(self) -> None:
+        with windows.allowed_to_take_focus():
+            self._window.activate()
 
 
 class LiveDisplay(Renderer):
@@ -82,6 +105,8 @@ class LiveDisplay(Renderer):
         )
         self._clock = clock
         self._grey = look.background_grey
+        # Someone who pilots in a window means to use other windows too.
+        self.focus = Focus() if windowed else WindowFocus(self.window.winHandle)
         self._mouse = event.Mouse(visible=False, win=self.window)
         self.window.flip()  # Only after a flip does the pointer go where it is put.
         self._mouse.setPos((0, 0))  # It reads as a corner until it first moves.
@@ -140,12 +165,8 @@ class LiveDisplay(Renderer):
                 super().setup_cal_display()
                 window.flip()  # Or the task's last screen would stay up in place of the list of keys.
 
-            def get_input_key(self) -> Any:
-                if is_interrupted():
-                    tracker.exitCalibration()
-                return super().get_input_key()
-
         screens = Screens(tracker, window, disableAudio=True)
+        _hear_keys_without_focus(screens._kb)  # Making their keyboard resets ours, which is the same device.
         ink = [level / 127.5 - 1 for level in ink_on(self._grey)]
         screens.setCalibrationColors(ink, [self._grey / 127.5 - 1] * 3)
         try:

@@ -1,7 +1,7 @@
 """The pointer as gaze, for pilots."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -33,9 +33,9 @@ class MouseGaze(GazeSource):
         self._next_ms = 0
         self._recording = False
 
-    def calibrate(self) -> Calibrated | None:
+    def calibrate(self) -> Sequence[Calibrated]:
         self._drift = np.zeros(2)
-        return None
+        return ()
 
     def start(self) -> None:
         self._drift = self._drift + self._random.normal(0, self._settings.drift_px_per_trial, 2)

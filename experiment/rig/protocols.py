@@ -1,7 +1,7 @@
 """All that a trial may ask of the world. Local times are seconds on the rig's one clock."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from analysis.recording import Samples
@@ -57,6 +57,15 @@ class Display(Protocol):
         """Show what was drawn, at the next refresh, and give its time."""
 
 
+class Focus:
+    """Whether the task's window is the active one. This plain one, for a rig with no window, always is."""
+
+    is_ours = True
+
+    def take(self) -> None:
+        """Make the task's window the active one."""
+
+
 class GazeSource(Protocol):
     """Only `open_file`, `calibrate`, `start` and `drain` may raise an Interruption.
 
@@ -88,8 +97,9 @@ class GazeSource(Protocol):
         """Open the tracker's own file, under `edf_name`."""
         return
 
-    def calibrate(self) -> Calibrated | None:
-        return None
+    def calibrate(self) -> Sequence[Calibrated]:
+        """Let the operator calibrate. Gives each calibration and validation that they ran, in order."""
+        return ()
 
     def time_ms(self, local_s: float) -> float:
         """A local time on the samples' clock."""
@@ -134,3 +144,4 @@ class Rig:
     display: Display
     keyboard: Keyboard
     gaze: GazeSource
+    focus: Focus = field(default_factory=Focus)

@@ -6,8 +6,11 @@ import signal
 import threading
 from collections.abc import Iterator
 
+from experiment.rig import windows
+
 _FROZEN_AFTER_S = 10
 _asked = threading.Event()
+_console_is_closing = threading.Event()
 
 
 @contextlib.contextmanager
@@ -17,16 +20,43 @@ def deferring_interrupts() -> Iterator[None]:
         getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
     ]
     earlier = [signal.signal(number, _on_signal) for number in numbers]
+    is_over = threading.Event()
+
+    def wait_for_saving() -> None:
+        _console_is_closing.set()
+        _asked.set()
+        is_over.wait()
+
+    # This comes after the signals, since Windows calls the newest handler first.
+    with windows.when_console_closes(wait_for_saving):
+        try:
+            yield
+        finally:
+            is_over.set()
+            _asked.clear()
+            for number, handler in zip(numbers, earlier, strict=True):
+                signal.signal(number, handler)
+
+
+@contextlib.contextmanager
+def holding_ctrl_c() -> Iterator[None]:
+    """For calls into pylink, which dies if a KeyboardInterrupt is raised in one of its hooks."""
+    earlier = signal.signal(signal.SIGINT, _on_held_ctrl_c)
     try:
         yield
     finally:
-        _asked.clear()
-        for number, handler in zip(numbers, earlier, strict=True):
-            signal.signal(number, handler)
+        signal.signal(signal.SIGINT, earlier)
+    if earlier is signal.default_int_handler:  # No frame loop is there to raise it later.
+        raise_if_interrupted()
 
 
 def is_interrupted() -> bool:
     return _asked.is_set()
+
+
+def is_out_of_time() -> bool:
+    """Whether the console was closed on Windows, which leaves about five seconds."""
+    return _console_is_closing.is_set()
 
 
 def raise_if_interrupted() -> None:
@@ -39,8 +69,18 @@ def _on_signal(number: int, _frame: object) -> None:
     if number == signal.SIGINT:
         raise_if_interrupted()
     else:
-        # With the terminal gone there is no second Ctrl-C, and a frozen program would keep the session locked.
-        watchdog = threading.Timer(_FROZEN_AFTER_S, lambda: os._exit(1) if is_interrupted() else None)
-        watchdog.daemon = True
-        watchdog.start()
+        _exit_if_frozen()  # With the terminal gone, there will be no second Ctrl-C.
     _asked.set()
+
+
+def _on_held_ctrl_c(_number: int, _frame: object) -> None:
+    if _asked.is_set():
+        _exit_if_frozen()
+    _asked.set()
+
+
+def _exit_if_frozen() -> None:
+    """A frozen program would keep the session locked."""
+    watchdog = threading.Timer(_FROZEN_AFTER_S, lambda: os._exit(1) if is_interrupted() else None)
+    watchdog.daemon = True
+    watchdog.start()

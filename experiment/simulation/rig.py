@@ -1,6 +1,7 @@
 """The rig that a simulated participant sits at."""
 
 import math
+from collections.abc import Sequence
 
 from analysis.recording import Samples
 from analysis.session.events import Calibrated, SourceName
@@ -82,9 +83,9 @@ class SimulatedGaze(GazeSource):
         self._next_ms = 0
         self._stopped_ms: int | None = 0
 
-    def calibrate(self) -> Calibrated | None:
+    def calibrate(self) -> Sequence[Calibrated]:
         self._eyes.drift *= 0
-        return None
+        return ()
 
     def start(self) -> None:
         self._eyes.step_drift(_DRIFT_PX_PER_TRIAL)

@@ -96,7 +96,7 @@ def test_resuming_without_the_intro_leaves_a_participants_questionnaires_to_come
 
 def test_a_break_and_a_pause_can_recalibrate(tmp_path):
     lab = whole_session(tmp_path / "study").on("break", "c").on("feedback", "p", nth=4).on("paused", "c")
-    lab.gaze.calibrate = lambda: log.Calibrated(result="good", message=str(lab.count("feedback")))
+    lab.gaze.calibrate = lambda: [log.Calibrated(result="good", message=str(lab.count("feedback")))]
     assert [event.message for event in lab.run().all(log.Calibrated)] == ["0", "4", "5"]
 
 

@@ -1,6 +1,7 @@
 """A stand-in for an EyeLink: the real pylink in dummy mode, with the Host PC's data and state modelled.
 
-It follows pylink's documentation. It has never been compared with a tracker.
+It follows pylink's documentation and what labs report of it. It has never been compared with a tracker.
+Wherever dummy mode can run the real call, it does, so empty or failing graphics hooks crash here as they would there.
 """
 
 import collections
@@ -12,12 +13,16 @@ import numpy as np
 import pylink
 from pylink.tracker import LostDataEvent, newSample
 
+from analysis.eyelink.files import read_recording
 from analysis.recording import Message, Recording, Samples
 from tests.files.edf_writer import write_edf
 
 RealEyeLink = pylink.EyeLink
 QUEUE_MS = 2000
 PAIR = (0.0, 0.0)
+GOOD_BEEP, ERROR_BEEP = pylink.CAL_GOOD_BEEP, pylink.CAL_ERR_BEEP
+TARGETS = [(x, y) for y in (512, 87, 936) for x in (640, 77, 1202)]
+NO_REPLY = 1000
 
 
 class Host:
@@ -27,17 +32,22 @@ class Host:
         self.clock, self.eye, self.drift_ppm = clock, eye, drift_ppm
         self._born_s = clock.now()
         self.jump_ms = self.library_error_ms = 0
-        self.calibration = (1000, "validation_result: 0.43 0.71")
+        self.set_ups = []  # The operator's keys in the coming set-ups, if not "cv". None: the real keyboard.
+        self.verdicts = []  # The beep and message of the coming calibrations and validations, if not good.
+        self.calibration_code, self.calibration_message = NO_REPLY, ""
+        self.on_screen = lambda name: None
+        self.rejects, self.unreadable = set(), set()  # Commands, and settings, by name.
+        self.late_packets = []  # In ms, for the coming packets that carry the time.
         self.refuses_files = 0
         self.settings = {"sample_rate": "500", "active_eye": "RIGHT", "pupil_size_diameter": "YES"}
+        self.settings["aux_mouse_simulation"] = "NO"
         self.stuck = {}  # Settings that ignore commands.
         self.files, self.open_file = {}, None
         self.sent, self.commands = [], []
         self.reachable = self.sends_samples = True
         self.recording_state = 0
         self.transfers = []  # Faults for the coming transfers.
-        self.calibrations = 0
-        self.shows_targets = False
+        self.calibrations = self.validations = 0
         self.link = None
 
     def time_ms(self):
@@ -76,6 +86,7 @@ class StandIn(RealEyeLink):
     def __init__(self, host):
         self.__dict__.update(host=host, is_up=True, is_closed=False, is_recording=False)
         self._queue, self._current, self._newest, self._reply = collections.deque(), None, None, None
+        self._packet_delay_ms = 0
         host.link, host.open_file = self, None
         RealEyeLink.__init__(self, None)
 
@@ -93,33 +104,41 @@ class StandIn(RealEyeLink):
         return 0
 
     def trackerTime(self):
-        return math.floor(self.host.time_ms())
+        """Unless samples are flowing, the library's estimate follows each single packet."""
+        super().trackerTime()
+        return self._now() - (0 if self.is_recording else self._packet_delay_ms)
 
     def requestTime(self):
         self._asked_ms = math.floor(self.host.time_ms() + self.host.library_error_ms)
-        return 0
+        self._answer_at = self.host.clock.now() + self._next_delay_ms() / 1000
+        return super().requestTime()
 
     def readTime(self):
-        return self._asked_ms
+        super().readTime()
+        return self._asked_ms if self.host.clock.now() >= self._answer_at else 0
 
     def sendCommand(self, text):
+        result = super().sendCommand(text)
         self.host.commands.append(text)
         name, _, value = text.replace("=", " ").partition(" ")
+        if name in self.host.rejects:
+            raise RuntimeError("Unknown command")
         self.host.settings[name] = value.strip()
-        return super().sendCommand(text)
+        return result
 
     def readRequest(self, name):
-        value = self.host.setting(name)
-        self._reply = {"NO": "0", "YES": "1"}.get(value, value.replace(" ", ", "))
-        return 0
+        value = "Variable_read_not_supported" if name in self.host.unreadable else self.host.setting(name)
+        self._reply = {"NO": "0", "YES": "1"}.get(value, value.replace(" ", ", ").replace("_", " "))
+        return super().readRequest(name)
 
     def readReply(self):
+        super().readReply()
         return self._reply
 
     def sendMessage(self, text, offset=0):
         assert len(text) < 120 and text.isascii()
         if self.host.open_file:
-            self.host.files[self.host.open_file][0].append(Message(self.trackerTime(), text))
+            self.host.files[self.host.open_file][0].append(Message(self._now(), text))
         return super().sendMessage(text)
 
     def openDataFile(self, name):
@@ -137,7 +156,12 @@ class StandIn(RealEyeLink):
 
     def receiveDataFile(self, source, destination, option):
         assert option == 6 and self.host.open_file != source
+        super().receiveDataFile(source, destination, option)
+        self.escapePressed()
         fault = self.host.transfers.pop(0) if self.host.transfers else None
+        if callable(fault):
+            fault()
+            self.escapePressed()
         if fault == "raise" or source not in self.host.files:
             raise RuntimeError("File transfer failed")
         path, recording = Path(destination), self.host.recording(source)
@@ -157,20 +181,65 @@ class StandIn(RealEyeLink):
         return size
 
     def doTrackerSetup(self):
-        self.host.calibrations += 1
-        if self.host.shows_targets:
-            print("SCREEN calibration", flush=True)
+        """The library's own loop runs, and the Host PC acts on the keys that the hooks hand to it."""
+        host, display = self.host, pylink.eyelink.customGraphics
+        script = host.set_ups.pop(0) if host.set_ups else "cv"
+        # The library begins by throwing keys away, until there is none.
+        scripted, real_keys = iter(f" {script}"), display.get_input_key
+        host.calibrations += 1
+
+        def keys():
+            pressed = [chr(key.__key__) for key in real_keys()]
+            for key in pressed if script is None else next(scripted, "o"):
+                if key in "o\x1b":
+                    return [pylink.KeyInput(pylink.ESC_KEY, 0)]
+                self._act_on(key, display)
+            return []
+
+        display.get_input_key = keys
+        host.on_screen("set_up")
+        try:
             super().doTrackerSetup()
+        finally:
+            display.get_input_key = real_keys
+
+    def _act_on(self, key, display):
+        host = self.host
+        if key == "\r":
+            display.setup_image_display(192, 160)
+            display.set_image_palette(*[list(range(256))] * 3)
+            display.image_title("Camera")
+            for line in range(1, 161):
+                display.draw_image_line(192, line, 160, [(x + line) % 256 for x in range(192)])
+            host.on_screen("camera_image")
+        elif key in "cv":
+            for x, y in TARGETS:
+                display.draw_cal_target(x, y)
+                display.play_beep(pylink.CAL_TARG_BEEP)
+                host.on_screen("target")
+                display.erase_cal_target()
+            host.validations += key == "v"
+            good = f"validation_result: 0.43 0.{70 + host.validations}" if key == "v" else None
+            beep, message = host.verdicts.pop(0) if host.verdicts else (GOOD_BEEP, good)
+            if beep is not None:
+                display.play_beep(beep)
+            host.calibration_message = message or host.calibration_message  # It keeps its last text.
+            display.setup_cal_display()
+            host.on_screen("set_up")
 
     def getCalibrationMessage(self):
-        return self.host.calibration[1]
+        super().getCalibrationMessage()
+        return self.host.calibration_message
 
     def getCalibrationResult(self):
-        return self.host.calibration[0]
+        super().getCalibrationResult()
+        if self.host.calibration_code == pylink.ESC_KEY:
+            raise RuntimeError("Abort")
+        return self.host.calibration_code
 
     def setOfflineMode(self):
-        self.catch_up()
-        self.is_recording = False
+        super().setOfflineMode()
+        self._stop()
 
     def startRecording(self, *flags):
         assert len(flags) == 4 and flags[2] == 1
@@ -178,14 +247,30 @@ class StandIn(RealEyeLink):
         self._to_file = flags[0] and self.host.open_file
         if self._to_file:
             self.host.files[self._to_file][1].append([])
-        self._next_ms, self.is_recording, self.host.recording_state = self.trackerTime() + 12, True, 0
-        return 0
+        self._next_ms, self.is_recording, self.host.recording_state = self._now() + 12, True, 0
+        return super().startRecording(*flags)
 
     def stopRecording(self):
-        self.setOfflineMode()
+        super().stopRecording()
+        self._stop()
 
     def isRecording(self):
+        super().isRecording()
+        if self.is_recording and self.host.recording_state > 0:  # The Host PC's abort menu is up.
+            pylink.eyelink.customGraphics.record_abort_hide()
+            pylink.eyelink.customGraphics.alert_printf("Recording aborted")
+            self.escapePressed()
         return self.host.recording_state if self.is_recording else -1
+
+    def _stop(self):
+        self.catch_up()
+        self.is_recording, self._packet_delay_ms = False, self._next_delay_ms()
+
+    def _now(self):
+        return math.floor(self.host.time_ms())
+
+    def _next_delay_ms(self):
+        return self.host.late_packets.pop(0) if self.host.late_packets else 0
 
     def eyeAvailable(self):
         return ["LEFT", "RIGHT"].index(self.host.setting("active_eye")) if self._newest else -1
@@ -241,6 +326,17 @@ def steady_eye(x, y):
     def eye(start_ms, end_ms):
         ones = np.ones(end_ms - start_ms)
         return Samples(np.arange(start_ms, end_ms, dtype=float), x * ones, y * ones, 2000 * ones, 1000)
+
+    return eye
+
+
+def replayed_eye(path, *, shift):
+    """A real recording in a loop, moved by `shift` pixels."""
+    real = Samples.joined(read_recording(path, eye="left").blocks)
+
+    def eye(start_ms, end_ms):
+        seen = real[np.arange(start_ms, end_ms) % len(real)]
+        return Samples(seen.time_ms, seen.x + shift[0], seen.y + shift[1], seen.pupil_area, 1000)
 
     return eye
 

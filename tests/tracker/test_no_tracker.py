@@ -13,12 +13,13 @@ DUMMY = "class EyeLink:\n    def __init__(self, address): pass\n    def isConnec
 @pytest.mark.parametrize(
     ("module", "message"),
     [
-        ("raise ImportError('No module named pylink')", "pylink cannot be loaded"),
+        ("raise ModuleNotFoundError('No module named pylink')", "run `launch check` once"),
+        ("raise ImportError('DLL load failed')", "Visual C++ 2008"),
         ("JLink = object", "not SR Research's"),
         (UNREACHABLE, "No tracker answers at 127.0.0.1 (timed out). Check that the Host PC is on"),
         (DUMMY, "no live connection"),
     ],
-    ids=["absent", "another package", "no tracker", "dummy mode"],
+    ids=["absent", "no runtime", "another package", "no tracker", "dummy mode"],
 )
 def test_run_says_why_before_any_window_or_folder(tmp_path, module, message):
     (tmp_path / "pylink.py").write_text(module, encoding="utf-8")

@@ -1,6 +1,8 @@
 """Sessions against the stand-in. None of this has been run on a tracker."""
 
+import contextlib
 import re
+import signal
 import subprocess
 import sys
 
@@ -10,7 +12,6 @@ import pytest
 
 pytest.importorskip("pylink")
 
-from analysis.eyelink.files import read_recording
 from analysis.messages import read_attempts
 from analysis.recording import Samples
 from analysis.session import events as log
@@ -22,7 +23,7 @@ from experiment.rig.eyelink.station import Station
 from experiment.rig.eyelink.transfer import new_edf_name
 from tests.support import reference, trustgaze
 from tests.task.virtual import BRIEF, VirtualSession
-from tests.tracker.stand_in import Host, steady_eye
+from tests.tracker.stand_in import ERROR_BEEP, GOOD_BEEP, Host, replayed_eye, steady_eye
 
 
 class TrackedSession(VirtualSession):
@@ -38,11 +39,9 @@ class TrackedSession(VirtualSession):
         self.on("choice", "j", instead=True)
 
     def run(self):
-        self.gaze = self.station.gaze(None)
+        self.gaze = self.station.gaze()
         with open_journal(self.folder) as journal:
-            self.problems = run_to_an_end(
-                self.runner(journal, reconnect=lambda: self.station.reconnect(None)), journal
-            )
+            self.problems = run_to_an_end(self.runner(journal, reconnect=self.station.reconnect), journal)
             self.problems += close_session(journal, self.station)[1]
         self.station.close()
         return self.session
@@ -78,7 +77,8 @@ def test_96_trials_store_every_sample_once_and_the_edf_scores_alike(tmp_path, mo
     assert kept.missing.any()
     assert_edfs_score_as_the_folder(lab)
     assert "record_status_message 'Trial 96 of 96'" in lab.host.commands
-    assert session.last(log.Calibrated).message == "validation_result: 0.43 0.71"
+    first = session.all(log.Calibrated)[1]
+    assert (first.result, first.mean_error_deg, first.max_error_deg) == ("good", 0.43, 0.71)
 
 
 @pytest.mark.parametrize(("rate", "eye"), [(2000, "left"), (250, "right")])
@@ -90,16 +90,9 @@ def test_other_rates_and_the_right_eye(tmp_path, monkeypatch, rate, eye):
 
 
 def test_real_gaze_goes_through_the_drift_routine_and_the_scorer(tmp_path, monkeypatch):
-    real = Samples.joined(read_recording(reference("recordings/eio_test_raw.edf"), eye="left").blocks)
-    # Recorded on 1920 x 1080: its centre is moved to this screen's.
-    x, y = real.x - 320, real.y - 28
-
-    def replay(start_ms, end_ms):
-        picks = np.arange(start_ms, end_ms) % len(real)
-        return Samples(real.time_ms[picks], x[picks], y[picks], real.pupil_area[picks], 1000)
-
     lab = TrackedSession(tmp_path, monkeypatch, trials=8, timing={}).on("drift_failed", "g", instead=True)
-    lab.host.eye = replay
+    # Recorded on 1920 x 1080: its centre is moved to this screen's.
+    lab.host.eye = replayed_eye(reference("recordings/eio_test_raw.edf"), shift=(-320, -28))
     session, trials = lab.run(), load_study(lab.study).trials
     scored = trials[trials["gaze_exclusion"].isna()]
     assert len(scored) >= 4 and trials["pupil_area_change_pct"].notna().sum() >= 6
@@ -246,11 +239,16 @@ def test_long_ids_fit_the_messages_and_edf_names_are_valid_and_distinct(tmp_path
         ({"stuck": {"active_eye": "RIGHT"}}, "the left eye is wanted, and the tracker follows: right"),
         ({"stuck": {"sample_rate": "500"}}, "samples come at 500 Hz"),
         ({"stuck": {"pupil_size_diameter": "YES"}}, "it should be area"),
+        ({"stuck": {"aux_mouse_simulation": "YES"}}, "switch Mouse Simulation off"),
+        (
+            {"rejects": {"heuristic_filter"}},
+            "Host PC: The Host PC rejected the command 'heuristic_filter 1 1'",
+        ),
         ({"stuck": {"screen_pixel_coords": "0 0 1023 767"}}, "for a screen of 1280 x 1024"),
     ],
 )
 def test_the_checks_name_each_fault(lab, fault, message):
-    assert [check.passed for check in lab.station.checks()] == [True] * 6
+    assert [check.passed for check in lab.station.checks()] == [True] * 7
     lab.station.close()
     vars(lab.host).update(fault)
     assert message in failures(lab.station.checks())
@@ -262,17 +260,130 @@ def test_an_eye_switched_during_calibration_is_refused(lab):
     assert "the left eye is wanted" in session.last(log.OperatorChose).details and session.finished
 
 
-@pytest.mark.parametrize("result", [(1000, ""), (-1, ""), (27, "aborted"), (1, "validation_result: 2.1 4.0")])
-def test_a_skipped_or_poor_calibration_asks_the_operator(lab, result):
-    lab.host.calibration = result
-    lab.on("calibration_doubtful", "c", nth=1).on("calibration_doubtful", "g", nth=2)
-    assert [event.choice for event in lab.run().all(log.OperatorChose)] == ["recalibrate", "accept"]
-    assert lab.host.calibrations == 2
+@pytest.mark.parametrize(
+    ("keys", "verdicts", "code", "result"),
+    [
+        ("", [], 1000, "skipped"),
+        ("c", [], 1000, "not validated"),
+        ("cvc", [], 1000, "not validated"),
+        ("c", [(ERROR_BEEP, None)], 1000, "failed"),
+        ("v", [(ERROR_BEEP, "validation_result: 0.90 1.40")], 1000, "poor"),
+        ("v", [(GOOD_BEEP, "validation_result: 1.10 1.40")], 1000, "poor"),
+        ("v", [(GOOD_BEEP, "validation_result: 0.50 1.60")], 1000, "poor"),
+        ("v", [(GOOD_BEEP, "validation_result: 0 0.50 0.90")], 1000, "not understood"),
+        ("v", [(None, None)], 1000, "aborted"),
+        ("cv", [], 27, "aborted"),
+        ("cv", [], 1, "poor"),
+    ],
+)
+def test_a_skipped_or_poor_calibration_asks_the_operator_although_an_earlier_one_was_good(
+    lab, keys, verdicts, code, result
+):
+    def recalibrate():
+        lab.host.set_ups, lab.host.verdicts, lab.host.calibration_code = [keys], list(verdicts), code
+        lab.press("c")
+
+    lab.on("feedback", "p", nth=1).on("paused", recalibrate).on("calibration_doubtful", "g")
+    session = lab.run()
+    assert [event.choice for event in session.all(log.OperatorChose)] == ["recalibrate", "accept"]
+    assert (session.all(log.Calibrated)[1].result, session.last(log.Calibrated).result) == ("good", result)
+    if keys in ("", "c"):
+        assert session.last(log.Calibrated).mean_error_deg is None, "the old validation is not logged as new"
+
+
+def test_every_validation_is_logged_and_the_limits_are_the_configs(tmp_path, monkeypatch):
+    lab = TrackedSession(tmp_path, monkeypatch, tracker={"max_mean_error_deg": 0.4, "max_error_deg": 2})
+    lab.host.set_ups = ["cv", "vv"]
+    lab.host.verdicts = [(GOOD_BEEP, None)] + [
+        (GOOD_BEEP, f"validation_result: {errors}") for errors in ("0.45 0.90", "0.30 2.10", "0.35 1.90")
+    ]
+    logged = lab.on("calibration_doubtful", "c").run().all(log.Calibrated)
+    assert [(event.result, event.mean_error_deg, event.max_error_deg) for event in logged[1:]] == [
+        ("poor", 0.45, 0.9),
+        ("poor", 0.3, 2.1),
+        ("good", 0.35, 1.9),
+    ]
+    assert lab.count("calibration_doubtful") == 1
+
+
+def test_a_fault_in_the_calibration_screens_does_not_escape_into_pylink(lab):
+    class Broken:
+        def get_input_key(self):
+            raise SystemExit("PsychoPy gave up")
+
+        def setup_cal_display(self):
+            return
+
+    lab.host.set_ups, screens = [None], iter([Broken(), None])
+    gaze = lab.station.gaze(lambda tracker: contextlib.nullcontext(next(screens)))
+    lab.station.gaze = lambda: gaze
+    session = lab.on("tracker_stopped", "c").run()
+    assert "PsychoPy gave up" in session.last(log.OperatorChose).details and session.finished
+
+
+def test_the_bonus_and_summaries_come_before_the_transfer(lab, capsys):
+    seen = []
+    lab.host.transfers = [
+        lambda: seen.extend([capsys.readouterr().out, {path.name for path in lab.folder.iterdir()}])
+    ]
+    lab.run()
+    assert "Bonus: $" in seen[0] and {"scores.csv", "quality.html"} <= seen[1]
+    assert "still on the Host PC" not in (lab.folder / "quality.html").read_text(encoding="utf-8")
+
+
+def test_ctrl_c_is_not_raised_inside_pylink(lab):
+    went_on = []
+    lab.host.transfers = [lambda: (signal.raise_signal(signal.SIGINT), went_on.append(True))]
+    with pytest.raises(KeyboardInterrupt):
+        lab.run()
+    assert went_on
+
+
+def test_mouse_simulation_is_allowed_only_in_a_test(lab):
+    lab.host.stuck = {"aux_mouse_simulation": "YES"}
+    with contextlib.closing(Station(lab.design.config.rig, lab.clock, allow_mouse=True)) as station:
+        assert not failures(station.checks())
+    session = lab.on("tracker_stopped", lambda: (lab.host.stuck.clear(), lab.press("r"))).run()
+    assert "Mouse Simulation off" in session.last(log.OperatorChose).details and session.finished
+
+
+def test_mouse_simulation_switched_on_after_an_abort_is_refused(lab):
+    def abort_and_switch():
+        lab.host.recording_state, lab.host.stuck = 3, {"aux_mouse_simulation": "YES"}
+
+    lab.on("pairing", abort_and_switch, nth=2).on("tracker_stopped", "r", nth=1)
+    session = lab.on("tracker_stopped", lambda: (lab.host.stuck.clear(), lab.press("r")), nth=2).run()
+    assert "Mouse Simulation off" in session.last(log.OperatorChose).details
+
+
+@pytest.mark.parametrize("delay_ms", [4, 30, 200])
+@pytest.mark.parametrize("place", range(6))
+def test_one_late_packet_refuses_nothing_and_moves_no_onset(lab, place, delay_ms):
+    lab.host.late_packets = [0] * place + [delay_ms]
+    assert [check.passed for check in lab.station.checks()] == [True] * 7
+    assert not lab.host.late_packets
+    lab.host.late_packets, truth = [0] * place + [delay_ms], []
+    session = lab.on("drift_fixation", lambda: truth.append(lab.host.time_ms())).run()
+    onsets = [trial.onset("drift_fixation") for trial in read_attempts(session.parts()[0][1])]
+    assert onsets == pytest.approx(truth, abs=1)
+    assert max(check.disagreement_ms for check in session.all(log.ClockChecked)) < 1
+
+
+def test_a_setting_that_cannot_be_read_back_is_a_note(lab):
+    lab.host.unreadable = {"aux_mouse_simulation", "pupil_size_diameter", "screen_pixel_coords"}
+    assert [str(check)[:4] for check in lab.station.checks()] == ["PASS", *["NOTE"] * 3, *["PASS"] * 3]
+
+
+def test_a_command_rejected_in_a_session_is_named_and_is_no_lost_link(lab):
+    lab.on("feedback", "p", nth=1).on("paused", lambda: (lab.host.rejects.add("sample_rate"), lab.press("c")))
+    session = lab.on("tracker_stopped", lambda: (lab.host.rejects.clear(), lab.press("r"))).run()
+    assert "rejected the command 'sample_rate 1000'" in session.last(log.OperatorChose).details
+    assert (lab.count("link_lost"), len(session.edfs), session.finished) == (0, 1, True)
 
 
 def test_an_edf_that_was_never_opened_is_not_missing(lab):
     lab.host.refuses_files = 1
-    session = lab.on("link_lost", "r").run()
+    session = lab.on("tracker_stopped", "r").run()
     assert (lab.problems, len(session.edfs), len(session.parts())) == ([], 1, 2)
     assert "agree on all" in trustgaze("export", lab.study, "--from-edf")
 

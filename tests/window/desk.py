@@ -3,6 +3,7 @@
 import contextlib
 import os
 import queue
+import re
 import shutil
 import subprocess
 import sys
@@ -72,8 +73,8 @@ class Desk:
         with process.stdout:
             for line in process.stdout:
                 output.append(line)
-                if "SCREEN " in line:  # It may follow a prompt.
-                    screens.put(line.split()[-1])
+                if found := re.search(r"SCREEN (\w+)", line):  # It may follow a prompt.
+                    screens.put(found[1])
         screens.put(None)
 
     def next_screen(self):

@@ -1,36 +1,28 @@
-"""The trustgaze command, saying which screen it has up, so that a test knows when to press a key.
+"""The trustgaze command, printing its log of screens, so that a test knows when to press a key.
 
-With STAND_IN set, pylink talks to the stand-in, whose eye rests at that "x,y".
+With STAND_IN set, pylink talks to the stand-in, whose eye rests at that "x,y". HOST may hold Python that
+changes `host`. SIGUSR1 aborts the recording, as the Host PC's operator can.
 """
 
+import logging
 import os
+import signal
+import sys
 
 from experiment import cli
-from experiment.stage import Stage
-
-
-def announce_screens():
-    hold = Stage._hold
-
-    def tell(method):
-        def telling(stage, screen, *arguments, **options):
-            stage.name = screen.name
-            return method(stage, screen, *arguments, **options)
-
-        return telling
-
-    def holding(stage, *arguments):
-        print(f"SCREEN {stage.name}", flush=True)
-        return hold(stage, *arguments)
-
-    Stage.phase, Stage.page, Stage._hold = tell(Stage.phase), tell(Stage.page), holding
-
 
 if __name__ == "__main__":
-    announce_screens()
+    screens, handler = logging.getLogger("trustgaze.screens"), logging.StreamHandler(sys.stdout)
+    handler.setFormatter(logging.Formatter("SCREEN %(message)s"))
+    screens.addHandler(handler)
+    screens.setLevel(logging.DEBUG)
+    screens.propagate = False
     if place := os.environ.get("STAND_IN"):
-        from tests.tracker.stand_in import Host, WallClock, steady_eye
+        from tests.tracker import stand_in
 
-        host = Host(WallClock, steady_eye(*map(float, place.split(",")))).install(setattr)
-        host.shows_targets = "SHOW_TARGETS" in os.environ
+        host = stand_in.Host(stand_in.WallClock, stand_in.steady_eye(*map(float, place.split(","))))
+        host.install(setattr).on_screen = screens.debug
+        exec(os.environ.get("HOST", ""), vars(stand_in) | {"host": host})
+        if hasattr(signal, "SIGUSR1"):
+            signal.signal(signal.SIGUSR1, lambda *_: setattr(host, "recording_state", 3))
     cli.main()

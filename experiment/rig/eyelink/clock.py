@@ -46,18 +46,19 @@ class TrackerClock:
 
     def verify(self, tracker: Any) -> None:
         """trackerTime is the library's own estimate. This asks the Host PC itself, over the link."""
-        trips = []
+        trips, errors = [], []
         for _ in range(_EXCHANGES):
             before = self._local.now()
             tracker.requestTime()
             while not (reply := tracker.readTime()) and self._local.now() < before + _REPLY_WITHIN_S:
                 self._local.wait_until(self._local.now() + _BETWEEN_READINGS_S)
-            if not reply:
-                break
-            earliest, latest = self.time_ms(before), self.time_ms(self._local.now())
-            trips.append((latest - earliest, max(earliest - (reply + 1), reply - latest, 0)))
-        self.round_trip_ms, error_ms = min(trips, default=(None, 0))
-        self.disagreement_ms = max(self.disagreement_ms, error_ms)
+            if reply:
+                earliest, latest = self.time_ms(before), self.time_ms(self._local.now())
+                trips.append(latest - earliest)
+                errors.append(max(earliest - (reply + 1), reply - latest, 0))
+        # The best of several, since one late packet says nothing about the clocks.
+        self.round_trip_ms = min(trips, default=None)
+        self.disagreement_ms = max(self.disagreement_ms, min(errors, default=0))
 
     def next_stamp(self, tracker: Any) -> int:
         """The stamp that a message sent now will get. Late in a tick, it waits for the next one."""

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from analysis.errors import UserError
-from experiment.rig.protocols import LinkLost
+from experiment.rig.eyelink.hooks import Hooks
+from experiment.rig.protocols import LinkLost, TrackerStopped
+from experiment.rig.signals import holding_ctrl_c
 
 _LIVE = 1  # isConnected: 0 is closed, and -1 is dummy mode.
 
@@ -15,10 +17,15 @@ def load_pylink() -> Any:
     try:
         with contextlib.redirect_stdout(io.StringIO()):  # It announces its version.
             import pylink
-    except ImportError as error:
+    except ModuleNotFoundError as error:
         raise UserError(
             f"SR Research's pylink cannot be loaded ({error}). In trustgaze's folder, run `launch check` once; "
             'or, in a Python environment of your own: pip install ".[eyelink]"'
+        ) from None
+    except (ImportError, OSError) as error:
+        raise UserError(
+            f"SR Research's pylink cannot be loaded ({error}). On Windows it needs Microsoft's "
+            "Visual C++ 2008 Redistributable (x64). Install that, or else reinstall sr-research-pylink."
         ) from None
     if not hasattr(pylink, "EyeLink"):
         raise UserError(
@@ -35,11 +42,13 @@ class Link:
         self.pylink = load_pylink()
         self._address = address
         try:
-            self._tracker = self.pylink.EyeLink(address)
+            with holding_ctrl_c():
+                self._tracker = self.pylink.EyeLink(address)
         except RuntimeError as error:
             raise self._unreachable(str(error).strip()) from None
         if self._tracker.isConnected() != _LIVE:
             raise self._unreachable("it gave no live connection")
+        self.hooks = Hooks(self.pylink)
 
     @property
     def is_open(self) -> bool:
@@ -55,12 +64,17 @@ class Link:
                 f"The tracker at {self._address} no longer answers. Check its cable and its Host PC."
             )
         try:
-            yield self._tracker
+            with holding_ctrl_c():
+                yield self._tracker
         except RuntimeError as error:
+            if self.is_open:
+                raise TrackerStopped(
+                    f"The Host PC refused a request ({str(error).strip()}). Look at its screen."
+                ) from None
             raise LinkLost(f"The tracker at {self._address} failed: {str(error).strip()}.") from None
 
     def close(self) -> None:
-        with contextlib.suppress(LinkLost), self.tracker() as tracker:
+        with contextlib.suppress(LinkLost, TrackerStopped), self.tracker() as tracker:
             self._tracker = None
             tracker.close()
 

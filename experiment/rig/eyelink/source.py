@@ -3,7 +3,7 @@
 import contextlib
 import math
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,13 +15,16 @@ from experiment.lab.checks import Check, failures
 from experiment.rig.eyelink.clock import MAX_DISAGREEMENT_MS, TrackerClock
 from experiment.rig.eyelink.driver import Link
 from experiment.rig.eyelink.settings import configure, read_back
-from experiment.rig.protocols import Clock, GazeSource, LinkLost, TrackerStopped
+from experiment.rig.eyelink.transfer import new_edf_name
+from experiment.rig.eyelink.verdict import SetUpWatcher
+from experiment.rig.protocols import Clock, GazeSource, Interruption, LinkLost, TrackerStopped
 from stimuli.layout import Point
 
 MAX_MESSAGE_LENGTH = 119
 _RECORDING_STARTS_S = 0.1
 _SAMPLES_TO_CHECK = 10
 _SILENCE_S = 1.0
+_PROBES = 3
 _MAX_ROUND_TRIP_MS = 10
 _BETWEEN_MESSAGES_S = 0.0005  # The tracker loses messages that come faster than 20 in 10 ms.
 _HALF_MS_FLAG = 0x0002  # At 2000 Hz, on the second of two samples with one stamp.
@@ -31,9 +34,12 @@ _STOP_REASONS = {
     2: "The Host PC asked to skip the trial.",
     3: "The Host PC aborted the recording.",
 }
-_CALIBRATION_RESULTS = {0: "good", 1: "poor", -1: "failed", 27: "aborted"}
 
 CalibrationScreens = Callable[[Any], contextlib.AbstractContextManager[Any]]
+
+
+def no_screens(_tracker: Any) -> contextlib.AbstractContextManager[None]:
+    return contextlib.nullcontext()
 
 
 class EyeLinkGaze(GazeSource):
@@ -45,10 +51,11 @@ class EyeLinkGaze(GazeSource):
         rig: RigSettings,
         clock: Clock,
         *,
+        allow_mouse: bool,
         edf_name: str | None = None,
-        calibration_screens: CalibrationScreens | None = None,
+        calibration_screens: CalibrationScreens = no_screens,
     ) -> None:
-        """With no `edf_name`, nothing is recorded on the Host PC."""
+        """With no `edf_name`, nothing is recorded on the Host PC. `allow_mouse` is for trying the rig."""
         self.rate_hz = rig.tracker.sample_rate_hz
         self.edf_name = edf_name
         self._link, self._rig, self._clock, self._calibration_screens = link, rig, clock, calibration_screens
@@ -56,6 +63,8 @@ class EyeLinkGaze(GazeSource):
         self._tracker_clock = TrackerClock(clock)
         self._values = array("d")  # Four to a sample. Flat, since a long rest can gather millions.
         self._is_recording = False
+        self._allow_mouse = allow_mouse
+        self._may_have_changed = True  # The settings, once someone has been at the Host PC.
         self._last_sample_ms = math.inf
         self._last_heard_s = self._last_message_s = -math.inf
         self._unreported: LinkLost | None = None
@@ -65,65 +74,66 @@ class EyeLinkGaze(GazeSource):
 
     def probe(self) -> list[Check]:
         """Record for a moment, to see what the tracker really sends."""
-        with self._link.tracker() as tracker:
-            checks = read_back(tracker, self._rig, self._clock)
-        try:
-            checks += self._begin_recording()
-        finally:
-            self.stop()
-            self.take()
-        error_ms, trip_ms = self.clock_error()
-        found = f"the round trip takes {trip_ms} ms, and the clocks differ by {error_ms} ms"
-        return [
-            *checks,
-            Check(
-                "Tracker's clock",
-                None if trip_ms is None else trip_ms < _MAX_ROUND_TRIP_MS and error_ms <= MAX_DISAGREEMENT_MS,
-                "the Host PC did not give its time" if trip_ms is None else found,
-                "Close other programs, connect the Host PC directly, and restart its tracker program.",
-            ),
-        ]
+        settings = self._read_back()
+        for _ in range(_PROBES):  # A fault in the clocks lasts, and a late packet does not.
+            try:
+                recording = self._begin_recording()
+            finally:
+                self.stop()
+                self.take()
+            if (clock := self._check_clock()).passed:
+                break
+        return [*settings, *recording, clock]
 
     def open_file(self) -> None:
-        with self._link.tracker() as tracker:
-            if code := tracker.openDataFile(self.edf_name):
-                raise LinkLost(
-                    f"The Host PC could not open {self.edf_name} (code {code}). Its disk may be full."
-                )
+        name = self.edf_name
+        try:
+            with self._link.tracker() as tracker:
+                if code := tracker.openDataFile(name):
+                    raise TrackerStopped(
+                        f"The Host PC could not open {name} (code {code}). Its disk may be full."
+                    )
+        except TrackerStopped:
+            self.edf_name = new_edf_name()  # The next try is another part, with a file of its own.
+            raise
 
-    def calibrate(self) -> Calibrated:
-        pylink = self._link.pylink
-        with self._link.tracker() as tracker, contextlib.ExitStack() as stack:
-            configure(tracker, self._rig, self._clock)
-            if self._calibration_screens:
-                pylink.openGraphicsEx(stack.enter_context(self._calibration_screens(tracker)))
-                stack.callback(pylink.closeGraphics)
-            try:
-                tracker.doTrackerSetup()
-            except RuntimeError as error:
-                with self._link.tracker():
-                    tracker.exitCalibration()
-                raise TrackerStopped(f"The calibration broke off: {error}.") from None
+    def calibrate(self) -> Sequence[Calibrated]:
+        hooks = self._link.hooks
+        self._may_have_changed = True
         with self._link.tracker() as tracker:
-            # The code is often 1000, "no reply", even after a success; the message has the errors.
-            result = _CALIBRATION_RESULTS.get(tracker.getCalibrationResult(), "not reported")
-            outcome = Calibrated(result=result, message=str(tracker.getCalibrationMessage() or "").strip())
+            configure(tracker, self._rig, self._clock)
+            watcher = SetUpWatcher(tracker, self._rig.tracker)
+            with (
+                self._calibration_screens(tracker) as screens,
+                hooks.showing(screens, on_beep=watcher.hear, leave=tracker.exitCalibration),
+            ):
+                try:
+                    tracker.doTrackerSetup()
+                except RuntimeError as error:
+                    with self._link.tracker():
+                        tracker.exitCalibration()
+                    hooks.fault = hooks.fault or error
+        if hooks.fault:
+            raise TrackerStopped(f"The calibration broke off ({hooks.fault}). Calibrate again.")
+        with self._link.tracker() as tracker:
+            outcomes = watcher.outcomes()
             tracker.setOfflineMode()
-            _require(read_back(tracker, self._rig, self._clock))  # They can be changed at the Host PC.
-        return outcome
+        return outcomes
 
     def start(self) -> None:
+        if self._may_have_changed:
+            _require(self._read_back())
+            self._may_have_changed = False
         _require(self._begin_recording())
 
     def stop(self) -> None:
         if self._is_recording:
             self._is_recording = False
-            with contextlib.suppress(LinkLost), self._link.tracker() as tracker:
+            with contextlib.suppress(Interruption), self._link.tracker() as tracker:
                 self._collect(tracker)
+                self._tracker_clock.verify(tracker)
                 tracker.stopRecording()
                 self._collect(tracker)
-                self._tracker_clock.read(tracker)
-                self._tracker_clock.verify(tracker)
 
     def drain(self) -> None:
         if not self._is_recording:
@@ -135,6 +145,7 @@ class EyeLinkGaze(GazeSource):
             self._tracker_clock.read(tracker)
             state = tracker.isRecording()  # 0 means that it is.
         if state and self._link.is_open:
+            self._may_have_changed = True
             raise TrackerStopped(_STOP_REASONS.get(state, "The Host PC reports an error."))
         if self._clock.now() - self._last_heard_s > _SILENCE_S:
             raise LinkLost(
@@ -151,7 +162,7 @@ class EyeLinkGaze(GazeSource):
         return Samples(time_ms, x, y, np.maximum(pupil, 0), self.rate_hz)
 
     def newest(self) -> Point | None:
-        with contextlib.suppress(LinkLost), self._link.tracker() as tracker:
+        with contextlib.suppress(Interruption), self._link.tracker() as tracker:
             if sample := tracker.getNewestSample():
                 _, x, y, pupil = self._row(sample)
                 if pupil > 0 and self._link.pylink.MISSING_DATA not in (x, y):
@@ -167,23 +178,37 @@ class EyeLinkGaze(GazeSource):
             with self._link.tracker() as tracker:
                 delay = "" if time_ms is None else f"{self._tracker_clock.next_stamp(tracker) - time_ms} "
                 tracker.sendMessage((delay + text)[:MAX_MESSAGE_LENGTH])
-        except LinkLost as error:
-            self._unreported = error  # An EDF with a message missing must not pass for a whole one.
+        except Interruption as error:
+            # An EDF with a message missing must not pass for a whole one, so a new link and file are needed.
+            self._unreported = LinkLost(str(error))
         self._last_message_s = self._clock.now()
 
     def show_status(self, text: str) -> None:
-        with contextlib.suppress(LinkLost), self._link.tracker() as tracker:
+        with contextlib.suppress(Interruption), self._link.tracker() as tracker:
             tracker.sendCommand(f"record_status_message '{text}'")
 
     def clock_error(self) -> tuple[float, float | None]:
         clock = self._tracker_clock
         return round(clock.disagreement_ms, 3), clock.round_trip_ms and round(clock.round_trip_ms, 3)
 
+    def _read_back(self) -> list[Check]:
+        with self._link.tracker() as tracker:
+            return read_back(tracker, self._rig, self._clock, allow_mouse=self._allow_mouse)
+
+    def _check_clock(self) -> Check:
+        error_ms, trip_ms = self.clock_error()
+        found = f"the round trip takes {trip_ms} ms, and the clocks differ by {error_ms} ms"
+        return Check(
+            "Tracker's clock",
+            None if trip_ms is None else trip_ms < _MAX_ROUND_TRIP_MS and error_ms <= MAX_DISAGREEMENT_MS,
+            "the Host PC did not give its time" if trip_ms is None else found,
+            "Close other programs, connect the Host PC directly, and restart its tracker program.",
+        )
+
     def _begin_recording(self) -> list[Check]:
         to_file, first = int(self.edf_name is not None), len(self._values)
         with self._link.tracker() as tracker:
             tracker.setOfflineMode()
-            self._tracker_clock.synchronise(tracker)
             if code := tracker.startRecording(to_file, to_file, 1, 1):
                 raise TrackerStopped(
                     f"The Host PC would not start recording (code {code}). Look at its screen."
@@ -193,6 +218,8 @@ class EyeLinkGaze(GazeSource):
             self._clock.wait_until(self._clock.now() + _RECORDING_STARTS_S)
             self.drain()
         with self._link.tracker() as tracker:
+            # Only now, since pylink's clock follows each single packet while the tracker is not recording.
+            self._tracker_clock.synchronise(tracker)
             eye, wanted = _EYES.get(tracker.eyeAvailable(), "no"), self._rig.tracker.eye
         rate_hz = 1000 / max(float(np.median(np.diff(self._values[first::4]))), 1e-3)
         return [

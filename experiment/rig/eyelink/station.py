@@ -13,18 +13,20 @@ from experiment.journal import Journal
 from experiment.lab.checks import Check
 from experiment.lab.identity import quoted
 from experiment.rig.eyelink.driver import Link
-from experiment.rig.eyelink.source import CalibrationScreens, EyeLinkGaze
+from experiment.rig.eyelink.source import CalibrationScreens, EyeLinkGaze, no_screens
 from experiment.rig.eyelink.transfer import fetch_edf, new_edf_name
-from experiment.rig.protocols import Clock, Interruption, LinkLost
+from experiment.rig.protocols import Clock, Interruption, TrackerStopped
 from experiment.terminal import say
 
 _BEFORE_CLOSING_S = 0.5
 
 
 class Station:
-    def __init__(self, rig: RigSettings, clock: Clock) -> None:
-        self._rig, self.clock = rig, clock
+    def __init__(self, rig: RigSettings, clock: Clock, *, allow_mouse: bool = False) -> None:
+        """`allow_mouse` lets the Host PC's mouse simulation stand in for an eye."""
+        self._rig, self.clock, self._allow_mouse = rig, clock, allow_mouse
         self._link: Link | None = None
+        self._may_have_a_file = False  # After a crash, the Host PC still has the last one open.
         lock_name = f"trustgaze-{getpass.getuser()}-{rig.tracker.address}.lock"
         self._lock = filelock.FileLock(Path(tempfile.gettempdir()) / lock_name, blocking=False)
 
@@ -39,41 +41,43 @@ class Station:
                     "Another trustgaze is using the tracker. Let it finish, and try again."
                 ) from None
         if not (self._link and self._link.is_open):
-            self._link = Link(self._rig.tracker.address)
+            self._link, self._may_have_a_file = Link(self._rig.tracker.address), True
         return self._link
 
     def checks(self) -> list[Check]:
         address = self._rig.tracker.address
         try:
-            checks = EyeLinkGaze(self.connect(), self._rig, self.clock).probe()
+            checks = EyeLinkGaze(self.connect(), self._rig, self.clock, allow_mouse=self._allow_mouse).probe()
+        except TrackerStopped as error:
+            return [Check("Host PC", False, str(error), "")]
         except (Interruption, UserError) as error:
             return [Check("Link", False, str(error), "")]
         return [Check("Link", True, f"samples come from {address}", ""), *checks]
 
-    def gaze(self, calibration_screens: CalibrationScreens | None) -> EyeLinkGaze:
+    def gaze(self, calibration_screens: CalibrationScreens = no_screens) -> EyeLinkGaze:
         """A source for a new part, with an EDF name of its own."""
         return EyeLinkGaze(
             self.connect(),
             self._rig,
             self.clock,
+            allow_mouse=self._allow_mouse,
             edf_name=new_edf_name(),
             calibration_screens=calibration_screens,
         )
 
-    def reconnect(self, calibration_screens: CalibrationScreens | None) -> EyeLinkGaze:
-        self._close_file()
+    def reconnect(self, calibration_screens: CalibrationScreens = no_screens) -> EyeLinkGaze:
+        self.close_file()
         self.close()
         return self.gaze(calibration_screens)
 
     def fetch_missing(self, journal: Journal) -> list[str]:
         """Fetch every EDF that the session lacks, and give a message for each that could not be had."""
         session, problems = journal.session, []
-        for index, name in enumerate(session.missing_edfs):
+        for name in session.missing_edfs:
             say(f"Fetching {name} from the Host PC...")
             try:
                 link = self.connect()
-                if not index:
-                    self._close_file()
+                self.close_file()
                 journal.record(fetch_edf(link, session, name))
             except (UserError, Interruption, OSError) as error:
                 problems.append(
@@ -89,9 +93,11 @@ class Station:
             self._link = None
         self._lock.release(force=True)
 
-    def _close_file(self) -> None:
-        if self._link:
-            with contextlib.suppress(LinkLost), self._link.tracker() as tracker:
+    def close_file(self) -> None:
+        """Have the Host PC finish its file, which can then be fetched now or later."""
+        if self._link and self._may_have_a_file:
+            with contextlib.suppress(Interruption), self._link.tracker() as tracker:
                 tracker.setOfflineMode()
                 self.clock.wait_until(self.clock.now() + _BEFORE_CLOSING_S)
                 tracker.closeDataFile()
+                self._may_have_a_file = False

@@ -12,7 +12,7 @@ from analysis.session.events import EdfFetched
 from analysis.session.folder import Session
 from experiment.durable import sync_file
 from experiment.rig.eyelink.driver import Link
-from experiment.rig.protocols import LinkLost
+from experiment.rig.protocols import Interruption
 
 ATTEMPTS = 3
 _DEST_IS_A_PATH = 6
@@ -31,7 +31,7 @@ def fetch_edf(link: Link, session: Session, name: str) -> EdfFetched:
             try:
                 received = _receive(link, name, folder.resolve())
                 _check(received, session, name)
-            except (UserError, LinkLost) as error:
+            except (UserError, Interruption) as error:
                 fault = str(error)
                 if received and attempt == ATTEMPTS:
                     fault += f" What arrived is kept as {_keep(received, session.folder / f'{name}.unverified').name}."

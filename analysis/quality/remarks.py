@@ -1,0 +1,53 @@
+"""What happened in a session, in the sentences that the terminal and the quality page both show."""
+
+from analysis.session import events as log
+
+_CALIBRATION_RESULTS = {
+    "good": "The calibration is good.",
+    "poor": "The calibration is poor.",
+    "failed": "The calibration failed.",
+    "aborted": "The calibration was broken off.",
+    "skipped": "The set-up was left without a calibration.",
+    "not validated": "The tracker was calibrated, but not validated.",
+    "not understood": "The validation's result could not be read. Look at it on the Host PC.",
+}
+
+
+def remark_on(event: log.Event) -> str:
+    """A sentence for an event that the operator should know of, and an empty text for any other."""
+    match event:
+        case log.Calibrated():
+            return calibration_sentence(event)
+        case log.OperatorChose():
+            return f"Operator's menu ({event.cause}): {event.choice}. {event.details}"
+        case log.FocusChanged(has_focus=False):
+            where = f" in trial {event.trial}" if event.trial else ""
+            return (
+                f"The task's window lost the focus{where}, which can delay its pictures. It takes the focus "
+                "back before the next trial. Do not click on other windows during a session."
+            )
+        case log.FocusChanged():
+            return "The task's window has the focus again."
+        case log.GazeLessonTried():
+            return f"Gaze lesson {'passed' if event.passed else 'failed'}. {lesson_sentence(event)}"
+        case log.EdfFetched():
+            return f"{event.file} is fetched and checked ({event.size:,} bytes)."
+    return ""
+
+
+def calibration_sentence(outcome: log.Calibrated) -> str:
+    verdict = _CALIBRATION_RESULTS.get(outcome.result, f"The calibration's result is: {outcome.result}.")
+    if outcome.mean_error_deg is not None:
+        return (
+            f"{verdict} Its error is {outcome.mean_error_deg:.2f} degrees on average, "
+            f"and {outcome.max_error_deg:.2f} at most."
+        )
+    return f"{verdict} The tracker says '{outcome.message}'." if outcome.message else verdict
+
+
+def lesson_sentence(lesson: log.GazeLessonTried) -> str:
+    answers = (
+        f"${asked:.2f}, gaze was " + ("not on the bar" if looked is None else f"at ${looked:.2f}")
+        for asked, looked in zip(lesson.asked_dollars, lesson.looked_dollars, strict=True)
+    )
+    return "For " + "; for ".join(answers) + "."
