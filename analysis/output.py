@@ -10,9 +10,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import filelock
+
 from analysis.errors import UserError, some
 from analysis.session.header import is_session
 from analysis.settings import trustgaze_version
+
+_UNFINISHED = ".writing-" + "[0-9a-f]" * 12
 
 
 @contextlib.contextmanager
@@ -23,7 +27,7 @@ def output_folder(folder: Path, *, command: str, provenance: Mapping[str, Any]) 
     records the version and `provenance`.
     """
     require_outside_sessions(folder)
-    with scratch_folder(folder) as scratch:
+    with _scratch_beside(folder) as scratch:
         yield scratch
         record = {"trustgaze": trustgaze_version(), **provenance}
         (scratch / settings_name(command)).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
@@ -44,12 +48,49 @@ def require_outside_sessions(folder: Path) -> None:
 @contextlib.contextmanager
 def scratch_folder(parent: Path) -> Iterator[Path]:
     """Not tempfile's, whose owner-only rights would stay on files that are moved out of it on Windows."""
-    scratch = parent / f".writing-{secrets.token_hex(6)}"
+    scratch = parent / f".draft-{secrets.token_hex(6)}"
     scratch.mkdir(parents=True)
     try:
         yield scratch
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextlib.contextmanager
+def _scratch_beside(folder: Path) -> Iterator[Path]:
+    """Outside `folder` where possible, since that is what gets shared, and a killed run cannot clean up."""
+    folder.mkdir(parents=True, exist_ok=True)
+    parent = folder.resolve().parent
+    remove_unfinished(folder)
+    remove_unfinished(parent)
+    name = f".writing-{secrets.token_hex(6)}"
+    with contextlib.ExitStack() as stack:
+        scratch = None
+        if parent.stat().st_dev == folder.stat().st_dev:  # Files cannot be moved to another disk at once.
+            with contextlib.suppress(OSError):
+                scratch = stack.enter_context(_held(parent / name))
+        yield scratch or stack.enter_context(_held(folder / name))
+
+
+@contextlib.contextmanager
+def _held(scratch: Path) -> Iterator[Path]:
+    """The lock tells a folder that is in use from one whose program was killed. Either way, it ends deleted."""
+    lock = scratch.with_name(f"{scratch.name}.lock")
+    with filelock.FileLock(lock, blocking=False):
+        try:
+            scratch.mkdir(exist_ok=True)
+            yield scratch
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        lock.unlink()
+
+
+def remove_unfinished(folder: Path) -> None:
+    """Delete what killed runs have left in `folder`. It may hold someone who has since withdrawn."""
+    for scratch in list(folder.glob(_UNFINISHED)):
+        with contextlib.suppress(OSError), _held(scratch):  # filelock's Timeout is an OSError.
+            pass
 
 
 def checksum(path: Path) -> str:

@@ -9,30 +9,33 @@ from analysis.eyelink.comparison import compare
 from analysis.eyelink.session_edfs import edf_parts, link_parts
 from analysis.participants import participant_row, session_facts
 from analysis.person import Cohort, Person, Withdrawn, few_at_a_time, kept_apart
-from analysis.scoring.trial import score_recordings
-from analysis.session.folder import open_session, require_sessions
-from analysis.session.header import Header, read_header
+from analysis.session.finding import Found
+from analysis.session.folder import current_header, open_session, require_found
+from analysis.session.header import Header
 from analysis.session.twins import without_twins
+from analysis.session.withdrawals import explain_doubt
 from analysis.settings import Changes, Scoring, resolve_game, resolve_scoring
+from analysis.verifying import verify
 
 
 def rescore_sessions(path: Path, *, changes: Changes, include_pilots: bool, from_edf: bool) -> Cohort:
-    notices: list[str] = []
+    found = require_found(path)
+    notices = found.notices
     problems: list[str] = []
-    headers = _chosen_sessions(path, include_pilots, notices, problems)
+    headers = _chosen_sessions(found, include_pilots, notices, problems)
     scoring = _shared_scoring(list(headers.values()), changes, notices)
-    score = functools.partial(_score_session, scoring=scoring, from_edf=from_edf)
+    score = functools.partial(_score_session, found=found, scoring=scoring, from_edf=from_edf)
     results = few_at_a_time(score, list(headers), label="Scoring")
     return Cohort.of(results, scoring=scoring, notices=notices, problems=problems)
 
 
 def _chosen_sessions(
-    path: Path, include_pilots: bool, notices: list[str], problems: list[str]
+    found: Found, include_pilots: bool, notices: list[str], problems: list[str]
 ) -> dict[Path, Header]:
     headers = {}
-    for folder in require_sessions(path):
+    for folder in found.folders:
         try:
-            headers[folder] = read_header(folder)
+            headers[folder] = current_header(folder)
         except (UserError, OSError) as error:
             problems.append(str(error))
     kinds = {folder: (header.participant, header.kind) for folder, header in headers.items()}
@@ -58,16 +61,20 @@ def _shared_scoring(headers: list[Header], changes: Changes, notices: list[str])
     return scoring
 
 
-def _score_session(folder: Path, *, scoring: Scoring, from_edf: bool) -> Person | Withdrawn | UserError:
-    problems: list[str] = []
+def _score_session(
+    folder: Path, *, found: Found, scoring: Scoring, from_edf: bool
+) -> Person | Withdrawn | UserError:
     comparison = None
     try:
-        session = open_session(folder)
+        session = open_session(folder, found.copies[folder])
+        if session.doubt:
+            return UserError(explain_doubt(session.doubt, folder))
         if session.status == "withdrawn":
             return Withdrawn()
         game = resolve_game(session.header.config)
-        link = list(session.recordings())
-        trials, notices = score_recordings(link, game=game, settings=scoring)
+        verified = verify(session, scoring)
+        session, link, trials = verified.session, verified.recordings, verified.trials
+        notices, problems = verified.notices, verified.problems
         read_parts = functools.partial(link_parts, folder)
         if from_edf:
             trials, comparison = compare(session, link, trials, game=game, settings=scoring)
@@ -76,7 +83,7 @@ def _score_session(folder: Path, *, scoring: Scoring, from_edf: bool) -> Person 
                 f"trial {trial.row['trial']} was cut" for trial in trials if not trial.row["interrupted"]
             )
             notices = [notice for notice in notices if not notice.startswith(whole)] + comparison.notices
-            problems = comparison.problems
+            problems += comparison.problems
             read_parts = functools.partial(edf_parts, folder, scoring.samples.eye, comparison.parts_from_edf)
     except (UserError, OSError) as error:
         return UserError(f"{folder.name} is left out. {error}")

@@ -95,7 +95,9 @@ def _score_file(
             return home.session_id
         file = read_file(path)
         identity = identify(file)
-        home = home or (whereabouts.session_with(identity.session.session_id) if identity.session else None)
+        if identity.session and (own := whereabouts.session_with(identity.session.session_id)):
+            home = own  # A file that has strayed into another's folder is still its own session's.
+            identity = replace(identity, participant=own.participant)
         if home and home.status == "withdrawn":
             return home.session_id
         require_scorable(file, identity)

@@ -12,7 +12,8 @@ from analysis.errors import UserError, some
 from analysis.game import Game
 from analysis.person import Person
 from analysis.session import events as log
-from analysis.session.folder import open_session, session_folders
+from analysis.session.finding import find_sessions
+from analysis.session.folder import open_session
 from analysis.session.header import read_header
 from analysis.settings import resolve_game
 from analysis.study import Study
@@ -97,7 +98,7 @@ class Sample:
         is_lab_only = (self.study.participants["session_kind"] == "lab").all()
         return Counter(
             _why_left_out(folder, is_lab_only)
-            for folder in session_folders(self.path)
+            for folder in find_sessions(self.path).folders
             if folder not in scored
         )
 
@@ -124,11 +125,12 @@ def _why_left_out(folder: Path, is_lab_only: bool) -> str:
     except UserError:
         return "unreadable"
     if session.status == "withdrawn":
-        return "withdrawn"
+        return "unreadable" if session.doubt else "withdrawn"
     return "not_lab" if is_lab_only and session.header.kind != "lab" else "unreadable"
 
 
 def first_parts(sample: Sample) -> list[log.PartStarted]:
     """How each described session began: its gaze source, rate and screen."""
     folders = [person.folder for person in sample.people or sample.study.people if person.folder]
-    return [part for folder in folders for part in open_session(folder).all(log.PartStarted)[:1]]
+    parts = [part for folder in folders for part in open_session(folder).all(log.PartStarted)[:1]]
+    return [part for part in parts if part.versions]  # Without any, it only stands in for a damaged line.

@@ -1,16 +1,11 @@
-"""events.jsonl: the append-only log, one event a line."""
+"""The kinds of event that a session's log holds."""
 
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field
 
 from analysis.documents import Strict
-from analysis.errors import UserError, require_file
 from analysis.recording import Message
-from analysis.session.header import LOG_NAME
-
-MAX_LOG_MB = 200
 
 SourceName = Literal["eyelink", "mouse", "simulated", "none"]
 
@@ -44,12 +39,23 @@ class PartStarted(BaseEvent):
     screens_version: int = 1  # Later than the header's, if trustgaze was upgraded before a resume.
 
 
+class StoredBatch(Strict):
+    """Where a batch of samples lies in its part's file, and the CRC-32 of those bytes."""
+
+    part: int
+    rate_hz: float
+    start: int
+    size: int
+    checksum: int
+
+
 class Recorded(BaseEvent):
     """The messages since the last such event, and how many samples the part's file now holds."""
 
     event: Literal["recorded"] = "recorded"
     messages: list[Message]
     samples: int
+    batch: StoredBatch | None = None  # Format 1 has none.
 
 
 class Outcome(BaseEvent):
@@ -168,8 +174,21 @@ class Ended(BaseEvent):
 
 
 class Marked(BaseEvent):
+    """A withdrawal with a `token` stands until a later mark lists that token in `undoes`."""
+
     event: Literal["marked"] = "marked"
     status: Literal["excluded", "withdrawn", "included"]
+    reason: str
+    token: str | None = None
+    undoes: tuple[str, ...] = ()
+
+
+class Renamed(BaseEvent):
+    """The session was given another participant ID."""
+
+    event: Literal["renamed"] = "renamed"
+    previous: str
+    participant: str
     reason: str
 
 
@@ -183,6 +202,7 @@ class EdfFetched(BaseEvent):
     edf_name: str
     file: str  # Relative to the session folder.
     size: int
+    sha256: str | None = None  # Format 1 has none.
 
 
 class EdfGivenUp(BaseEvent):
@@ -220,35 +240,10 @@ Event = (
     | BonusDrawn
     | Ended
     | Marked
+    | Renamed
     | Noted
     | EdfFetched
     | EdfGivenUp
     | Trouble
     | TornLine
 )
-_EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
-
-
-def read_events(folder: Path) -> list[Event]:
-    """Every whole event. Only a line that a crash cut short may be unreadable."""
-    path = folder / LOG_NAME
-    require_file(path, max_mb=MAX_LOG_MB)
-    content = path.read_bytes()
-    events: list[Event] = []
-    unreadable = None
-    for number, line in enumerate(content.split(b"\n"), start=1):
-        if not line.strip():
-            continue
-        try:
-            event = _EVENT.validate_json(line)
-        except ValidationError:
-            unreadable = unreadable or number
-            continue
-        if unreadable and not isinstance(event, TornLine):
-            break
-        unreadable = None
-        events.append(event)
-    else:
-        if not unreadable or not content.endswith(b"\n"):
-            return events
-    raise UserError(f"{path} is damaged at line {unreadable}. Restore it from the backup.")

@@ -1,5 +1,6 @@
 """session.json: what was fixed before the first trial."""
 
+import contextlib
 import hashlib
 import json
 from pathlib import Path
@@ -10,11 +11,14 @@ from pydantic import ValidationError
 from analysis.documents import Strict
 from analysis.errors import UserError, require_file
 from analysis.schedule import ScheduledTrial
+from analysis.session.faults import Fault, UnreadableSession
 
 FORMAT_VERSION = 2
 HEADER_NAME = "session.json"
 LOG_NAME = "events.jsonl"
 FOLDER_PREFIX = "session-"
+CONFIG_NAME = "config.yaml"
+MAX_DEPTH = 4  # How many folders below its study a session is looked for.
 
 Kind = Literal["lab", "test", "pilot", "simulated"]
 
@@ -55,22 +59,38 @@ def protocol_of(
 def is_session(folder: Path) -> bool:
     """A folder that has lost its header still counts, so that the loss is reported and its data backed up."""
     try:
-        has_data = (folder / LOG_NAME).is_file() and any(folder.glob("samples-*.arrows"))
-        return has_data or (folder / HEADER_NAME).is_file()
+        return (folder / HEADER_NAME).is_file() or any(folder.glob("samples-[0-9][0-9].arrows"))
     except PermissionError:  # A drive's own folders are shut to us too.
         return folder.name.startswith(FOLDER_PREFIX)
 
 
 def home_of(path: Path) -> Path:
-    """The folder that a file or a session lies in, outside any session; any other folder itself."""
+    """The study of a session or of a session's file, the folder of any other file, or else `path` itself."""
     folder = path.resolve().parent if path.is_file() else path.resolve()
-    return folder.parent if is_session(folder) else folder
+    return study_of(folder) if is_session(folder) else folder
+
+
+def study_of(session: Path) -> Path:
+    """The folder that a session lies in, unless that is only a subfolder of a study."""
+    parent, *above = session.resolve().parents[:MAX_DEPTH]
+    with contextlib.suppress(OSError):  # Folders above may be anyone's.
+        for folder in () if (parent / CONFIG_NAME).is_file() else above:
+            if (folder / CONFIG_NAME).is_file() and (folder / "texts.yaml").is_file():
+                return folder
+    return parent
+
+
+def header_text(header: Header) -> str:
+    """The text of session.json. Its checksum is of the values, so indentation and line ends may change."""
+    document = json.loads(header.model_dump_json())
+    return json.dumps(document | {"checksum": _checksum(document)}, indent=1, ensure_ascii=False)
 
 
 def read_header(folder: Path) -> Header:
+    """The header as it was written. `open_session` gives it with the participant's current ID."""
     path = folder / HEADER_NAME
     if not path.exists():
-        raise UserError(f"{path} is missing. Restore it from the backup.")
+        raise UnreadableSession(Fault(path, "missing"))
     require_file(path, max_mb=20)
     try:
         document = json.loads(path.read_bytes())
@@ -79,6 +99,22 @@ def read_header(folder: Path) -> Header:
                 f"{folder} has format version {document['format_version']}, and this trustgaze reads up to "
                 f"{FORMAT_VERSION}. Upgrade trustgaze."
             )
-        return Header.model_validate(document)
+        has_checksum = document["format_version"] > 1 or "checksum" in document
+        if has_checksum and document.pop("checksum", None) != _checksum(document):
+            raise UnreadableSession(Fault(path, "edited"))
+        header = Header.model_validate(document)
+        if not _has_its_sections(header):
+            raise UnreadableSession(Fault(path, "damaged"))
+        return header
     except (ValidationError, ValueError, KeyError, TypeError, RecursionError):
-        raise UserError(f"{path} is damaged. Restore it from the backup.") from None
+        raise UnreadableSession(Fault(path, "damaged")) from None
+
+
+def _has_its_sections(header: Header) -> bool:
+    """Format 1 has no checksum, so one changed letter can take away a key that every reader counts on."""
+    items = (item for form in header.questionnaires.values() for item in form["items"])
+    return {"protocol", "rig", "scoring"} <= header.config.keys() and all("id" in item for item in items)
+
+
+def _checksum(document: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()[:16]

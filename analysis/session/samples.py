@@ -1,12 +1,24 @@
 """samples-NN.arrows: a part's raw samples, as an Arrow stream that is only ever appended to."""
 
+import contextlib
+import itertools
+import re
+import zlib
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from analysis.errors import UserError
-from analysis.recording import Samples
+from analysis.recording import Recording, Samples
+from analysis.session.faults import Fault
+from analysis.session.header import LOG_NAME
+from analysis.session.parts import LoggedPart
+
+MAX_UNLOGGED_BATCHES = 2  # A trial has two, and a crash can fall between writing them and logging them.
+_MESSAGE_START = b"\xff\xff\xff\xff"
+_ONE_DAY_MS = 86_400_000
 
 SCHEMA = pa.schema([(name, pa.float64()) for name in ("time_ms", "x_px", "y_px", "pupil_area")])
 
@@ -22,18 +34,105 @@ def as_batch(samples: Samples) -> pa.RecordBatch:
     return pa.RecordBatch.from_arrays(columns, schema=SCHEMA)
 
 
-def read_samples(path: Path, *, rate_hz: float, synced: int) -> list[Samples]:
-    """Every whole batch. A crash may tear the last, but never the `synced` samples that the log counts."""
-    batches = []
-    try:
-        with path.open("rb") as file:
-            for batch in pa.ipc.open_stream(file, options=pa.ipc.IpcReadOptions(use_threads=False)):
-                time, x, y, pupil = (np.asarray(batch.column(name)) for name in SCHEMA.names)
-                batches.append(Samples(time, x, y, pupil, rate_hz))
-    except PermissionError:
-        raise
-    except (pa.ArrowException, OSError, KeyError):
-        pass
-    if (found := sum(map(len, batches))) < synced:
-        raise UserError(f"{path} should hold {synced} samples but gives {found}. Restore it from the backup.")
-    return batches
+def schema_of(session_id: str, part: int) -> pa.Schema:
+    return SCHEMA.with_metadata({"session_id": session_id, "part": str(part)})
+
+
+class PartSamples(NamedTuple):
+    """A part's intact samples. `lost_trials` are those that a damaged batch belongs to."""
+
+    recording: Recording
+    faults: list[Fault]
+    lost_trials: set[int]
+
+
+def read_samples(folder: Path, part: LoggedPart, session_id: str) -> PartSamples:
+    """Every batch that is as the log describes it."""
+    path = samples_path(folder, part.started.part)
+    content = path.read_bytes() if path.exists() else b""
+    is_checked = any(event.batch for event in part.recorded)
+    blocks, lost, unlogged = (_checked if is_checked else _counted)(content, part)
+    faults = []
+    if lost:
+        is_foreign = _owner(content) not in (None, session_id)
+        faults.append(Fault(path, "foreign" if is_foreign else "damaged" if path.exists() else "missing"))
+    elif unlogged > MAX_UNLOGGED_BATCHES:
+        faults.append(Fault(folder / LOG_NAME, "ends_early", detail=path.name))
+    return PartSamples(Recording(part.messages, blocks), faults, _trials_of(part, lost) if lost else set())
+
+
+def _trials_of(part: LoggedPart, lost: list[int]) -> set[int]:
+    """A trial that was played again depends only on its last attempt's batches."""
+    trials: set[int] = set()
+    number = 0
+    for index, event in enumerate(part.recorded):
+        for message in event.messages:
+            if opening := re.fullmatch("TRIALID ([0-9]{1,9})|PRACTICE", message.text):
+                trials.discard(number := int(opening[1] or 0))
+        if number and index in lost:
+            trials.add(number)
+    return trials
+
+
+def _checked(content: bytes, part: LoggedPart) -> tuple[list[Samples], list[int], int]:
+    """The intact batches, which events lost theirs, and how many more batches the file holds."""
+    blocks, lost, end, rate_hz = [], [], 0, part.started.rate_hz
+    for index, batch in enumerate(event.batch for event in part.recorded):
+        if batch:
+            end = batch.start + batch.size
+            stored = memoryview(content)[batch.start : end]
+            if zlib.crc32(stored) == batch.checksum:
+                *_, message = pa.ipc.MessageReader.open_stream(
+                    pa.py_buffer(stored)
+                )  # The first has the schema.
+                blocks.append(_samples(message, rate_hz))
+            else:
+                lost.append(index)
+    return blocks, lost, sum(1 for _ in _readable(content[end:], rate_hz))
+
+
+def _counted(content: bytes, part: LoggedPart) -> tuple[list[Samples], list[int], int]:
+    """The same for format 1, whose log gives only the number of samples and the times of the messages."""
+    blocks = list(_readable(content, part.started.rate_hz))
+    counts = [0, *(event.samples for event in part.recorded)]
+    totals = [0, *itertools.accumulate(map(len, blocks))]
+    if set(counts) <= set(totals):
+        return blocks, [], len(blocks) - totals.index(counts[-1])
+    lost = []
+    for index, (before, after) in enumerate(itertools.pairwise(counts)):
+        times = [message.time_ms for message in part.recorded[index].messages]
+        near = (b for b in blocks if times and b.time_ms[0] <= max(times) and b.time_ms[-1] >= min(times))
+        # Where a line of the log is lost, the count rises by several batches, and is still one of the totals.
+        if after != before and after not in totals and after - before not in map(len, near):
+            lost.append(index)
+    return blocks, lost, 0
+
+
+def _readable(content: bytes, rate_hz: float) -> Iterator[Samples]:
+    """Past a damaged batch, reading goes on at the next that can be found."""
+    reader, start = pa.BufferReader(content), 0
+    while (start := content.find(_MESSAGE_START, start)) >= 0:
+        reader.seek(start)
+        start += 1
+        with contextlib.suppress(pa.ArrowException, OSError, EOFError):
+            if (message := pa.ipc.read_message(reader)).type == "record batch":
+                samples = _samples(message, rate_hz)
+                time = samples.time_ms
+                if len(time) and (time[1:] >= time[:-1]).all() and time[0] + _ONE_DAY_MS > time[-1]:
+                    start = reader.tell()
+                    yield samples
+
+
+def _samples(message: pa.ipc.Message, rate_hz: float) -> Samples:
+    batch = pa.ipc.read_record_batch(message, SCHEMA)
+    batch.validate()
+    time, x, y, pupil = (
+        np.frombuffer(column.buffers()[1], np.float64, len(batch)) for column in batch.columns
+    )
+    return Samples(time, x, y, pupil, rate_hz)
+
+
+def _owner(content: bytes) -> str | None:
+    with contextlib.suppress(pa.ArrowException, OSError, KeyError, TypeError, ValueError):
+        return str(pa.ipc.read_schema(pa.py_buffer(content)).metadata[b"session_id"].decode())
+    return None

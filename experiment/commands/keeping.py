@@ -58,11 +58,11 @@ def status(path: options.StudyOrSession = None, config: options.Config = None) -
     from experiment.design import find_study
     from experiment.lab.status import HEADINGS, status_rows
 
-    rows, problems = status_rows(find_study(path), config)
+    rows, notices, problems = status_rows(find_study(path), config)
     widths = [max(map(len, column)) for column in zip(HEADINGS, *rows, strict=True)]
     for row in (HEADINGS, *rows):
         say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
-    report([], problems)
+    report(notices, problems)
 
 
 @app.command()
@@ -97,14 +97,28 @@ def mark(
     reason: Annotated[str, typer.Option(help="Why. Give no names.")],
 ) -> None:
     """Mark a session excluded or withdrawn, or undo that."""
-    from analysis.session.events import Marked
-    from experiment.journal import open_journal
+    from experiment.lab.marking import mark_session
 
-    with open_journal(_session_folder(session)) as journal:
-        journal.record(Marked(status=status, reason=" ".join(reason.split())))
-        say(
-            f"{journal.session.header.participant} is marked {status}. Back up, and redo any export, fit or report."
-        )
+    participant, notices = mark_session(_session_folder(session), status, " ".join(reason.split()))
+    say(f"{participant} is marked {status}. Back up, and redo any export, fit or report.")
+    report(notices)
+
+
+@app.command()
+def rename(
+    session: Session,
+    new_id: Annotated[str, typer.Argument(help="An ID that no other session of the study has.")],
+    reason: Annotated[str, typer.Option(help="Why. Give no names.")],
+) -> None:
+    """Give a session another participant ID."""
+    from analysis.session.folder import open_session
+    from experiment.lab.closing import write_summaries
+    from experiment.lab.marking import rename_session
+
+    previous, folder = rename_session(_session_folder(session), new_id, " ".join(reason.split()))
+    say(f"{previous} is now {new_id}, in {folder}. Correct the consent form and any score sheet.")
+    say("Back up, and redo any export, fit or report.")
+    report(write_summaries(open_session(folder)))
 
 
 @app.command()
@@ -121,17 +135,7 @@ def note(session: Session, text: Annotated[str, typer.Argument(help="Give no nam
 
 
 def _session_folder(session: str) -> Path:
-    from analysis.session.folder import session_folders
-    from analysis.session.header import home_of, is_session
-    from analysis.session.twins import by_participant
     from experiment.design import find_study
-    from experiment.lab.identity import folder_for
+    from experiment.lab.marking import session_named
 
-    study = find_study(None)
-    for folder in (Path(session), folder_for(study, session)):
-        if is_session(folder):
-            by_participant(session_folders(home_of(folder)))
-            return folder
-    raise UserError(
-        f"{session} is neither a session folder nor an ID in {study.resolve()}. See `trustgaze status`."
-    )
+    return session_named(session, find_study(None))

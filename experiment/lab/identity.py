@@ -1,15 +1,17 @@
 """Participant IDs, and the folders named after them."""
 
+import contextlib
 import re
 from pathlib import Path
 
 from analysis.errors import UserError
-from analysis.session.folder import session_folders
+from analysis.session.finding import find_sessions
+from analysis.session.folder import current_header
 from analysis.session.header import FOLDER_PREFIX, Kind
-from analysis.session.twins import by_participant, loosely
+from analysis.session.twins import loosely
 
 MAX_ID_LENGTH = 64
-_USED_IDS_NAME = ".used-ids"
+USED_IDS_NAME = ".used-ids"
 _ID_PREFIXES = {"lab": "", "test": "test", "pilot": "pilot", "simulated": "sim"}
 _READ_AS_MISSING = ("na", "nan", "null", "none")
 
@@ -29,17 +31,24 @@ def require_valid(participant: str) -> None:
 
 def require_free(study: Path, participant: str) -> None:
     require_valid(participant)
-    if folder := _taken(study).get(loosely(participant)):
+    if folder := holder_of(study, participant):
         raise UserError(
             f"Participant {participant} already has a session, {folder}, which is never overwritten. "
             f"Give another ID, or go on with that one: trustgaze resume {quoted(folder)}"
         )
 
 
+def holder_of(study: Path, participant: str, *, apart_from: Path | None = None) -> Path | None:
+    """The session that has this ID, or one that a spreadsheet would take for it."""
+    holders = (folder for name, folder in _taken(study) if name == loosely(participant))
+    return next((folder for folder in holders if folder.resolve() != apart_from), None)
+
+
 def next_free_ids(study: Path, kind: Kind, *, digits: int, count: int = 1) -> list[str]:
     """Numbered on from the highest ever used, since a deleted session's ID is still on a consent form."""
-    record = study / _USED_IDS_NAME
-    used = [*_taken(study), *(record.read_text(encoding="utf-8").split() if record.exists() else ())]
+    record = study / USED_IDS_NAME
+    used = [name for name, _ in _taken(study)]
+    used += record.read_text(encoding="utf-8", errors="replace").split() if record.exists() else ()
     prefix = _ID_PREFIXES[kind]
     numbers = [int(match[1]) for name in used if (match := re.fullmatch(prefix + "([0-9]+)", name))]
     first = max(numbers, default=0) + 1
@@ -47,7 +56,7 @@ def next_free_ids(study: Path, kind: Kind, *, digits: int, count: int = 1) -> li
 
 
 def remember_used(study: Path, participant: str) -> None:
-    with (study / _USED_IDS_NAME).open("a", encoding="utf-8") as record:
+    with (study / USED_IDS_NAME).open("a", encoding="utf-8") as record:
         record.write(f"{participant}\n")
 
 
@@ -55,7 +64,10 @@ def quoted(path: Path) -> str:
     return f'"{path}"' if " " in str(path) else str(path)
 
 
-def _taken(study: Path) -> dict[str, Path]:
-    named = {folder.name.removeprefix(FOLDER_PREFIX): folder for folder in study.glob(f"{FOLDER_PREFIX}*")}
-    renamed = by_participant(set(session_folders(study)) - set(named.values()))
-    return renamed | {loosely(participant): folder for participant, folder in named.items()}
+def _taken(study: Path) -> list[tuple[str, Path]]:
+    """Each loose ID that a session has, or that a folder is named after."""
+    taken = [(folder.name.removeprefix(FOLDER_PREFIX), folder) for folder in study.glob(f"{FOLDER_PREFIX}*")]
+    for folder in find_sessions(study).folders:
+        with contextlib.suppress(UserError, OSError):
+            taken.append((current_header(folder).participant, folder))
+    return [(loosely(participant), folder) for participant, folder in taken]

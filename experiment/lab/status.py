@@ -5,22 +5,29 @@ from pathlib import Path
 from analysis.errors import UserError
 from analysis.participants import participant_row, session_facts
 from analysis.session import events as log
-from analysis.session.folder import Session, open_session, require_sessions
+from analysis.session.faults import Fault
+from analysis.session.folder import Session, open_session, require_found
 from analysis.session.twins import without_twins
+from analysis.session.withdrawals import explain_doubt
 from analysis.settings import find_config, read_changes, resolve_game, resolve_scoring
 from experiment.lab.backup import is_backed_up
 
 HEADINGS = ("ID", "Kind", "Trials", "State", "Excluded", "EDF", "Backup", "Bonus")
 
 
-def status_rows(path: Path, config: Path | None) -> tuple[list[tuple[str, ...]], list[str]]:
-    """A row for each session, from the scores made online, and a message for each that cannot be read."""
+def status_rows(path: Path, config: Path | None) -> tuple[list[tuple[str, ...]], list[str], list[str]]:
+    """A row for each session, from the scores made online, then notices, and a message for each fault."""
     changes = read_changes(find_config(path), config).keys
-    rows, problems = [], []
+    rows = []
+    problems: list[str] = []
     participants = {}
-    for folder in require_sessions(path):
+    found = require_found(path)
+    for folder in found.folders:
         try:
-            rows.append(_row(open_session(folder), changes))
+            session = open_session(folder, found.copies[folder])
+            faults = [] if session.withdrawals else [*session.log_faults, *_sample_faults(session)]
+            rows.append(_row(session, changes, is_damaged=bool(faults)))
+            problems += [explain_doubt(session.doubt, folder)] if session.doubt else map(str, faults)
             participants[folder] = rows[-1][0]
         except (UserError, OSError) as error:
             rows.append((folder.name, "", "", "UNREADABLE", "", "", "", ""))
@@ -29,10 +36,14 @@ def status_rows(path: Path, config: Path | None) -> tuple[list[tuple[str, ...]],
         without_twins(participants)
     except UserError as error:
         problems.append(str(error))
-    return rows, problems
+    return rows, found.notices, problems
 
 
-def _row(session: Session, changes: dict[str, object]) -> tuple[str, ...]:
+def _sample_faults(session: Session) -> list[Fault]:
+    return [fault for part in session.intact_samples() for fault in part.faults]
+
+
+def _row(session: Session, changes: dict[str, object], *, is_damaged: bool) -> tuple[str, ...]:
     header, edfs, bonus = session.header, session.edfs, session.last(log.BonusDrawn)
     person = participant_row(
         session_facts(session),
@@ -41,15 +52,18 @@ def _row(session: Session, changes: dict[str, object]) -> tuple[str, ...]:
         settings=resolve_scoring(header.config, changes).participants,
     )
     excluded = "withdrawn" if session.status == "withdrawn" else person["exclusion_reason"] or ""
-    if (mark := session.last(log.Marked)) and mark.status != "included":
+    state = ("finished" if session.finished else "ended early") if session.closed else "UNFINISHED"
+    if session.doubt:
+        excluded = "MAY HAVE WITHDRAWN"
+    elif (mark := session.last(log.Marked)) and mark.status == session.status != "included":
         excluded += f": {mark.reason}"
     return (
         header.participant,
         header.kind,
         f"{session.trials_played}/{len(header.schedule)}",
-        ("finished" if session.finished else "ended early") if session.closed else "UNFINISHED",
+        "DAMAGED" if is_damaged else state,
         excluded,
         ("MISSING" if session.missing_edfs else "here") if edfs else "",
-        "done" if is_backed_up(session.folder) else "NOT YET",
+        "done" if is_backed_up(session.folder) and not session.lost_edfs else "NOT YET",
         f"${bonus.cents / 100:.2f}" if bonus else "",
     )

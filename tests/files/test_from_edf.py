@@ -6,7 +6,13 @@ import pytest
 from analysis.errors import UserError
 from analysis.eyelink.comparison import conclusion
 from analysis.recording import Message, Recording
+from analysis.session.events import EdfFetched
+from analysis.session.folder import open_session
 from analysis.study import load_study
+from experiment.journal import open_journal
+from experiment.lab.backup import back_up
+from experiment.lab.marking import mark_session, rename_session
+from experiment.lab.status import status_rows
 from tests.files.builders import blink, lab_session, scores
 from tests.support import read_rows, trustgaze
 
@@ -95,6 +101,8 @@ def test_trials_that_a_cut_off_edf_lacks_come_from_the_link(tmp_path, simulated)
     folder = lab_session(tmp_path, simulated, "P1", ONE_PART)
     edf = folder / "PART1.EDF"
     edf.write_bytes(edf.read_bytes()[:55_000])
+    with open_journal(folder) as journal:  # The Host PC itself holds no more than this.
+        journal.record(EdfFetched(edf_name=edf.name, file=edf.name, size=55_000))
     study, rows, _ = compared(folder)
     assert [row["difference"] for row in rows] == [None, "cut off in the EDF", "not in the EDF"]
     assert list(study.trials["pupil_area_change_pct"]) == pytest.approx([10] * 3)
@@ -114,3 +122,28 @@ def test_an_edf_that_is_missing_or_anothers_is_a_problem_and_loses_no_trial(tmp_
 def test_a_study_with_no_edf_is_refused(simulated):
     with pytest.raises(UserError, match="Leave out --from-edf"):
         load_study(simulated, from_edf=True)
+
+
+@pytest.mark.parametrize("size", [0, 55_000])
+def test_an_edf_that_was_cut_short_counts_as_missing(tmp_path, simulated, size):
+    study = tmp_path / "study"
+    lab_session(study, simulated, "P1", ONE_PART)
+    edf = lab_session(study, simulated, "P2", ONE_PART) / "PART1.EDF"
+    edf.write_bytes(edf.read_bytes()[:size])
+    assert open_session(edf.parent).missing_edfs == ["PART1.EDF"]  # These are what fetch-edf fetches.
+    assert "PART1.EDF is cut short" in back_up(study, tmp_path / "disk").problems[0]
+    assert [row[5:7] for row in status_rows(study, None)[0]] == [("here", "done"), ("MISSING", "NOT YET")]
+    said = trustgaze("export", study, "--from-edf", status=1)
+    assert "PART1.EDF is cut short" in said and "Exported 6 trials" in said
+
+
+def test_edfs_follow_a_change_of_id_and_a_withdrawal_outlasts_the_folder(tmp_path, simulated):
+    _, folder = rename_session(lab_session(tmp_path, simulated, "P1", ONE_PART), "P9", "two rigs")
+    (tmp_path / "edfs").mkdir()
+    loose = shutil.copy(folder / "PART1.EDF", tmp_path / "edfs")
+    for study in (load_study(tmp_path, from_edf=True), load_study(loose), load_study(folder / "PART1.EDF")):
+        assert set(study.trials["participant"]) == {"P9"} and study.problems == []
+    mark_session(folder, "withdrawn", "asked")
+    shutil.rmtree(folder)
+    with pytest.raises(UserError, match="withdrew their data"):
+        load_study(loose)

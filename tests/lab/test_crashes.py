@@ -63,6 +63,7 @@ def test_a_half_written_last_record_and_sample_batch_are_kept_and_passed_over(tm
 @pytest.fixture(scope="module")
 def scratch_session(tmp_path_factory):
     folder = VirtualSession(tmp_path_factory.mktemp("fuzz") / "study", trials=2).run().folder
+    (folder / "log-end.json").unlink()  # A crash leaves none.
     return folder, (folder / "events.jsonl").read_bytes()
 
 
@@ -93,8 +94,8 @@ def test_damage_before_the_end_is_never_passed_over(small_study):
     samples = small_study / "session-002" / "samples-01.arrows"
     samples.write_bytes(samples.read_bytes()[:50_000])
     said = trustgaze("export", small_study, status=1)
-    assert "damaged at line 4" in said and "samples-01.arrows should hold" in said
-    assert "of 1 participant" in said
+    assert "damaged at line 4" in said and "samples-01.arrows is damaged" in said
+    assert "of 3 participant" in said
 
 
 def test_any_exception_leaves_the_finished_trials_and_hides_the_username(tmp_path):

@@ -45,7 +45,11 @@ def test_a_copied_session_folder_is_named_before_anything_is_marked(small_study)
 def test_a_session_without_its_header_is_reported_and_backed_up(small_study, tmp_path):
     (small_study / "session-002" / "session.json").unlink()
     assert "session.json is missing" in load_study(small_study).problems[0]
-    assert back_up(small_study, tmp_path / "disk").sessions == 3
+    done = back_up(small_study, tmp_path / "disk")
+    assert (
+        "session.json is missing" in done.problems[0]
+        and (done.folder / "session-002" / "events.jsonl").exists()
+    )
 
 
 def test_a_config_is_laid_over_the_studys_own(small_study, tmp_path):

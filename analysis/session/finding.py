@@ -1,0 +1,88 @@
+"""Finds a study's sessions, in its subfolders too, and tells them from copies."""
+
+import contextlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from analysis.errors import some
+from analysis.session.header import HEADER_NAME, LOG_NAME, MAX_DEPTH, is_session, study_of
+from analysis.session.log_file import session_named_in
+
+BACKUP_MARKER = ".trustgaze-backup"
+
+
+@dataclass
+class Found:
+    """`copies` gives each session's copies in deeper folders. `in_backups` are held by a backup alone."""
+
+    path: Path
+    folders: list[Path] = field(default_factory=list)
+    copies: dict[Path, list[Path]] = field(default_factory=dict)
+    in_backups: list[Path] = field(default_factory=list)
+
+    @property
+    def notices(self) -> list[str]:
+        if self.folders == [self.path]:
+            return []
+        lists = {
+            "Included from subfolders": [folder for folder in self.folders if folder.parent != self.path],
+            "Passed over, as they are copies or lie in a backup": sorted(
+                {copy for copies in self.copies.values() for copy in copies} - set(self.folders)
+            )
+            + self.in_backups,
+        }
+        return [
+            f"{words}: {some([folder.relative_to(self.path) for folder in folders])}."
+            for words, folders in lists.items()
+            if folders
+        ]
+
+
+def find_sessions(path: Path) -> Found:
+    """Of a session's copies, those nearest the top count. Two that are equally near are left for `twins`."""
+    if is_session(path):
+        ours = session_id_of(path)
+        others = (folder for folder in sessions_under(study_of(path)) if not folder.samefile(path))
+        return Found(path, [path], {path: [folder for folder in others if session_id_of(folder) == ours]})
+    groups = defaultdict(list)
+    for folder in sessions_under(path):
+        groups[session_id_of(folder)].append(folder)
+    found = Found(path)
+    for group in groups.values():
+        live = [folder for folder in group if not _is_in_backup(folder, path)]
+        nearest = [folder for folder in live if len(folder.parts) == min(len(one.parts) for one in live)]
+        found.folders += nearest
+        found.copies |= {folder: [copy for copy in group if copy != folder] for folder in nearest}
+        found.in_backups += [] if live else group
+    found.folders.sort()
+    return found
+
+
+def sessions_under(path: Path, depth: int = MAX_DEPTH) -> Iterator[Path]:
+    """Every session folder, copies too. Hidden folders, where sync programs keep their own, are passed over."""
+    folders: list[Path] = []
+    with contextlib.suppress(OSError):
+        folders = sorted(path.glob("[!.]*/"))
+    for folder in folders:
+        if is_found := is_session(folder):
+            yield folder
+        if depth > 1 and (is_found or not folder.is_symlink()):  # One may have been dragged into another.
+            yield from sessions_under(folder, depth - 1)
+
+
+def session_id_of(folder: Path) -> str:
+    """From the header, or else from the log, so that a damaged session is still known."""
+    with contextlib.suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
+        if (session_id := str(json.loads((folder / HEADER_NAME).read_bytes())["session_id"])).isalnum():
+            return session_id
+    with contextlib.suppress(OSError):
+        if named := session_named_in(folder / LOG_NAME):
+            return named
+    return "unknown" + folder.name.encode().hex()[:100]
+
+
+def _is_in_backup(folder: Path, top: Path) -> bool:
+    return any((top / above / BACKUP_MARKER).exists() for above in folder.relative_to(top).parents[:-1])

@@ -1,0 +1,99 @@
+"""Sorts a log's messages and batches of samples into the session's parts, leaving out what damage has broken."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from analysis.recording import Message
+from analysis.session import events as log
+from analysis.session.header import Header
+from analysis.session.log_file import LogDamage
+
+
+@dataclass
+class LoggedPart:
+    started: log.PartStarted
+    messages: list[Message] = field(default_factory=list)
+    recorded: list[log.Recorded] = field(default_factory=list)
+
+    @property
+    def samples(self) -> int:
+        """How many samples are known to be on disk."""
+        return self.recorded[-1].samples if self.recorded else 0
+
+
+def logged_parts(events: Sequence[log.Event], damage: Sequence[LogDamage]) -> list[LoggedPart]:
+    breaks = {place.position for place in damage if place.was in (None, "recorded")}
+    parts: list[LoggedPart] = []
+    stand_in: list[Message] = []
+    for position, event in enumerate([*events, None]):
+        if parts and position in breaks:
+            _drop_open_trial(parts[-1].messages)
+            stand_in = []
+        if parts and (event is None or isinstance(event, log.PartStarted)):
+            parts[-1].messages += stand_in
+        if isinstance(event, log.PartStarted):
+            parts.append(LoggedPart(event))
+            stand_in = []
+        elif isinstance(event, log.Outcome):
+            stand_in = [Message(event.time_ms, "PHASE baseline")]
+        elif parts and isinstance(event, log.Recorded):
+            # A logged outcome counts as shown, even if a crash took the baseline's own message.
+            if not any(message.text == "PHASE baseline" for message in event.messages):
+                parts[-1].messages += stand_in
+            parts[-1].messages += event.messages
+            parts[-1].recorded.append(event)
+            stand_in = []
+    return parts
+
+
+def first_lost_part(events: Sequence[log.Event], header: Header) -> tuple[int, log.PartStarted] | None:
+    """A part whose opening line is lost: where that line stood, and what stands in for it."""
+    number = 0
+    for position, event in enumerate(events):
+        if isinstance(event, log.PartStarted):
+            number = event.part
+        elif isinstance(event, log.Recorded) and (part := _part_of(event) or max(number, 1)) > number:
+            return position, _stand_in(part, event, header)
+    return None
+
+
+def _part_of(event: log.Recorded) -> int | None:
+    if event.batch:
+        return event.batch.part
+    for message in event.messages[:3]:
+        match message.text.split():
+            case ["SESSION", _, _, part, _] if part.isdecimal():
+                return int(part)
+    return None
+
+
+def _stand_in(part: int, first: log.Recorded, header: Header) -> log.PartStarted:
+    """The rig as the header has it. What was measured on the day is unknown, and `versions` is empty."""
+    rig = header.config["rig"]
+    screen: dict[str, Any] = dict.fromkeys(log.ScreenGeometry.model_fields, math.nan) | {
+        name: rig["screen"][name] for name in ("width_px", "height_px", "refresh_hz")
+    }
+    return log.PartStarted(
+        part=part,
+        gaze_source="mouse"
+        if header.kind == "pilot"
+        else "simulated"
+        if header.kind == "simulated"
+        else "eyelink",
+        rate_hz=first.batch.rate_hz if first.batch else rig["tracker"]["sample_rate_hz"],
+        screen=log.ScreenGeometry.model_construct(**screen),
+        rig=rig,
+        versions={},
+    )
+
+
+def _drop_open_trial(messages: list[Message]) -> None:
+    """Otherwise the end of a later trial could be taken for the end of this one."""
+    for index in reversed(range(len(messages))):
+        if messages[index].text.startswith("TRIAL_RESULT"):
+            return
+        if messages[index].text.startswith("TRIALID"):
+            del messages[index:]
+            return

@@ -1,0 +1,115 @@
+"""Marks a session, or gives it another ID. Both are events in its log."""
+
+import contextlib
+import secrets
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from analysis.errors import UserError
+from analysis.output import remove_unfinished
+from analysis.session.events import Marked, Renamed
+from analysis.session.finding import find_sessions, session_id_of
+from analysis.session.folder import current_header
+from analysis.session.header import FOLDER_PREFIX, home_of, is_session
+from analysis.session.twins import loosely, without_twins
+from analysis.session.withdrawals import WITHDRAWALS_FOLDER, record_name
+from experiment.durable import sync_file
+from experiment.journal import open_journal
+from experiment.lab.backup import last_backup_of
+from experiment.lab.identity import folder_for, holder_of, remember_used, require_valid
+
+
+def session_named(name: str, study: Path) -> Path:
+    """The session of the participant with this ID, whatever its folder is called, or else the folder."""
+    participants = {folder: _participant_in(folder) for folder in find_sessions(study).folders}
+    if matches := {
+        folder: known for folder, known in participants.items() if loosely(known) == loosely(name)
+    }:
+        return without_twins(matches)[loosely(name)]
+    if is_session(Path(name)):
+        return Path(name)
+    raise UserError(
+        f"{name} is neither a session folder nor an ID in {study.resolve()}. See `trustgaze status`."
+    )
+
+
+def mark_session(
+    folder: Path, status: Literal["excluded", "withdrawn", "included"], reason: str
+) -> tuple[str, list[str]]:
+    """Gives the participant's ID, and notices."""
+    if status == "withdrawn":
+        return _withdraw(folder, reason)
+    with open_journal(folder, find_sessions(folder).copies[folder]) as journal:
+        session = journal.session
+        if status == "excluded" and session.withdrawals:
+            raise UserError(
+                f"{session.header.participant} has withdrawn, or may have, and marking them excluded would put "
+                "their data back in the exports. If that is meant, mark them included first."
+            )
+        tokens = {trace.token for trace in session.withdrawals if trace.source != "damage"}
+        journal.record(Marked(status=status, reason=reason, undoes=tuple(sorted(tokens))))
+    return session.header.participant, [str(fault) for fault in session.log_faults]
+
+
+def rename_session(folder: Path, participant: str, reason: str) -> tuple[str, Path]:
+    """Gives the earlier ID, and the folder, which is renamed too where that can be done."""
+    require_valid(participant)
+    study, place = home_of(folder), folder.resolve()
+    if holder := holder_of(study, participant, apart_from=place):
+        raise UserError(f"{holder} already has the ID {participant}. Nothing was changed. Give another ID.")
+    with open_journal(folder) as journal:
+        previous = journal.session.header.participant
+        if previous == participant:
+            raise UserError(f"{folder} already has the ID {participant}. Nothing was changed.")
+        journal.record(Renamed(previous=previous, participant=participant, reason=reason))
+    remember_used(study, participant)
+    with contextlib.suppress(OSError):  # The log decides, so a folder that is held open may keep its name.
+        return previous, place.rename(folder_for(place.parent, participant))
+    return previous, folder
+
+
+def _withdraw(folder: Path, reason: str) -> tuple[str, list[str]]:
+    """The records come first, so the withdrawal holds even if the log is damaged or in use."""
+    token, study = secrets.token_hex(6), home_of(folder)
+    name = record_name(session_id_of(folder), token)
+    _write_record(folder / name)
+    notices = []
+    places = [study / WITHDRAWALS_FOLDER, *filter(None, [last_backup_of(folder)])]
+    for place in places:
+        try:
+            _write_record(place / name)
+        except OSError as error:
+            notices.append(f"The withdrawal could not be stored in {place} too ({error.strerror}).")
+    try:
+        with open_journal(folder) as journal:
+            journal.record(Marked(status="withdrawn", reason=reason, token=token))
+        notices += map(str, journal.session.log_faults)
+    except (UserError, OSError) as error:
+        notices.append(f"The withdrawal holds, as {name} records it. Its reason could not be logged: {error}")
+    _remove_unfinished_output([study, *study.glob("[!.]*/")])
+    return _participant_in(folder), notices
+
+
+def _write_record(path: Path) -> None:
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(
+        f"{path.stem}\nThis session's participant withdrew their data. Never delete this file. "
+        "`trustgaze mark ID included` undoes a withdrawal.\n",
+        encoding="utf-8",
+    )
+    sync_file(path)
+
+
+def _remove_unfinished_output(folders: Iterable[Path]) -> None:
+    for folder in folders:
+        with contextlib.suppress(OSError):
+            remove_unfinished(folder)
+
+
+def _participant_in(folder: Path) -> str:
+    """The folder's name counts only where its files cannot be read."""
+    try:
+        return current_header(folder).participant
+    except (UserError, OSError):
+        return folder.resolve().name.removeprefix(FOLDER_PREFIX)
