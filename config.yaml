@@ -68,17 +68,31 @@ scoring:
     max_dropout: 0.5
     blink_margin_before_ms: 60
     blink_margin_after_ms: 150
+  cleaning:                       # Half-blinks, false pupils and jumps in gaze: see docs/methods.md.
+    max_change_pct: 5             # A change in pupil area is quick if it is over this in 20 ms.
+    min_fault_pct: 12             # An area that goes this far and comes straight back is rejected.
+    max_dip_ms: 300               # So is a dip of that depth and under this width, however gentle.
+    margin_ms: 30                 # Rejected on either side of those faults.
+    max_step_pct: 20              # A larger sudden change that lasts excludes the trial's pupil.
+    min_jump_deg: 1               # Gaze that jumps this far between two samples is rejected,
+    max_jump_ms: 50               # if it is back in less than this.
+    noise_multiple: 6             # In a noisy trial, each limit rises to this many times the noise.
   gaze:
     downsample_ms: 2
     bin_ms: 40
     bar_margin_px: 30
+    first_saccade_ms: 500         # If a saccade leaves this early, scoring starts when it lands.
+    min_on_bar_share: 0.5
     min_bins: 5
     trim_ms: 320
     min_trimmed_bins: 2
   pupil:
     bin_ms: 10
+    baseline_ms: 500              # The end of the baseline phase that is averaged.
+    min_baseline_share: 0.2       # Of that time, how much must be reliable.
     late_baseline_ms: 200
     min_reliable_share: 0.5
+    max_gaze_away_deg: 5          # From the outcome's text, for most of the feedback.
   participants:
     max_excluded_share: 0.5       # Of the trials, for gaze or for pupil.
     anxiety_scales: both          # both, gad7 or stai_trait.

@@ -52,27 +52,35 @@ BEHAVIOUR_COLUMNS = (
 
 GAZE_COLUMNS = (
     Column("gaze_dropout", "number", SHARE, "Samples missing or absent in the prediction phase"),
-    Column("gaze_on_bar", "number", SHARE, "Reliable, downsampled gaze within the margin of the bar"),
+    Column("gaze_rejected", "number", SHARE, "Samples of the prediction phase that were recorded but rejected, blink margins included"),
+    Column("gaze_scored_from_ms", "number", "ms", "From the bar's onset to the first saccade's landing; 0 if none left in time"),
+    Column("gaze_on_bar", "number", SHARE, "Reliable gaze, from then on, within the margin of the bar or its labels"),
     Column("gaze_bins", "integer", "", "How many gaze bins the measures rest on"),
-    Column("gaze_start", "number", ALONG_BAR, "The first bin's position, from the left edge"),
+    Column("gaze_start", "number", ALONG_BAR, "The first scored bin's position, from the left edge"),
     Column("predicted_return", "number", "dollars", "Mean position x 2 x investment"),
+    Column("final_prediction", "number", "dollars", "Where gaze rested at the key press; empty if off the bar or unseen"),
     Column("prediction_error", "number", "dollars", "returned - predicted_return"),
     Column("p_gain", "number", SHARE, "Bins right of the midpoint"),
     Column("h_gaze", "number", "bits", "Policy uncertainty H: the entropy of p_gain"),
     Column("eu_gaze", "number", ALONG_BAR, "Epistemic uncertainty EU: the SD of position, divisor n"),
     Column("h_gaze_trimmed", "number", "bits", "H without the phase's first trim_ms"),
     Column("eu_gaze_trimmed", "number", ALONG_BAR, "EU without the phase's first trim_ms"),
-    Column("gaze_exclusion", "text", "", "Empty, missed, not_tracked, drift_failed, dropout or too_few_bins"),
+    Column("gaze_exclusion", "text", "", "Empty, damaged, missed, not_tracked, drift_failed, dropout, off_bar or too_few_bins"),
+    Column("predicted_return_paper", "number", "dollars", "predicted_return by the paper's procedure"),
+    Column("h_gaze_paper", "number", "bits", "H by the paper's procedure"),
+    Column("eu_gaze_paper", "number", ALONG_BAR, "EU by the paper's procedure"),
 )
 
 PUPIL_COLUMNS = (
     Column("pupil_dropout", "number", SHARE, "Samples missing or absent from baseline to the feedback's end"),
+    Column("pupil_rejected", "number", SHARE, "Samples of that time that were recorded but rejected, blink margins included"),
     Column("pupil_reliable", "number", SHARE, "Feedback bins that needed no filling"),
-    Column("pupil_baseline", "number", "tracker area units", "The first reliable bin of the baseline"),
-    Column("pupil_area_change_pct", "number", "%", "Mean change in area during feedback: the paper's measure"),
+    Column("pupil_baseline", "number", "tracker area units", "Mean area in the baseline's last baseline_ms"),
+    Column("pupil_area_change_pct", "number", "%", "Mean change in area during feedback, from pupil_baseline"),
     Column("pupil_diameter_change_pct", "number", "%", "Mean change in the square root of area"),
     Column("pupil_area_change_pct_late_baseline", "number", "%", "Change in area against the baseline's last late_baseline_ms"),
-    Column("pupil_exclusion", "text", "", "Empty, not_tracked, interrupted, dropout, no_baseline or unreliable"),
+    Column("pupil_exclusion", "text", "", "Empty, damaged, not_tracked, interrupted, dropout, no_baseline, unreliable, looked_away or area_step"),
+    Column("pupil_area_change_pct_paper", "number", "%", "Change in area by the paper's procedure, from the baseline's first bin"),
 )
 
 SCORED_COLUMNS = (*BEHAVIOUR_COLUMNS, *GAZE_COLUMNS, *PUPIL_COLUMNS)
@@ -80,6 +88,7 @@ SCORED_COLUMNS = (*BEHAVIOUR_COLUMNS, *GAZE_COLUMNS, *PUPIL_COLUMNS)
 TRIAL_COLUMNS = (
     *SCORED_COLUMNS,
     Column("delta_epsilon", "number", "z", "z(h_gaze) - z(eu_gaze), over the included participants' trials"),
+    Column("delta_epsilon_paper", "number", "z", "The same from the _paper columns, over the participants whom the paper's procedure includes"),
     Column("participant_excluded", "integer", FLAG, "See exclusion_reason in the participants table"),
 )
 

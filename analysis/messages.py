@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from analysis.errors import UserError
 from analysis.recording import Message
+from analysis.screen import PxPerDegree
 
 _DELAY = re.compile(r"([-+]?[0-9]{1,9})\s+(.*)", re.DOTALL)
 
@@ -32,6 +33,8 @@ class TrialMessages:
     opened_ms: float
     closed_ms: float = math.inf
     bar: Rectangle | None = None
+    labels_in_bar: bool = False
+    px_per_degree: PxPerDegree | None = None
     drift_offset: tuple[float, float] | None = None
     phases: list[tuple[str, float]] = field(default_factory=list)
     variables: dict[str, str] = field(default_factory=dict)
@@ -83,6 +86,12 @@ def read_attempts(messages: Iterable[Message]) -> list[TrialMessages]:
                 trial.bar = bar = Rectangle(*_numbers(message, edges, count=4))
                 if bar.right <= bar.left or bar.bottom <= bar.top:
                     raise _malformed(message, "left top right bottom")
+            case ["LABELS", "inside"] if trial:
+                trial.labels_in_bar = True
+            case ["PX_PER_DEGREE", *sizes] if trial:
+                trial.px_per_degree = PxPerDegree(*_numbers(message, sizes, count=2))
+                if min(trial.px_per_degree) < 0.01:
+                    raise _malformed(message, "two positive numbers")
             case ["DRIFT_OFFSET", *offset] if trial:
                 if trial.onset("prediction") is None and not trial.reached_baseline:
                     dx, dy = _numbers(message, offset, count=2)

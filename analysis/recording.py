@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.screen import PxPerDegree
+
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
@@ -60,16 +62,20 @@ class Samples:
 
     def between(self, start_ms: float, end_ms: float) -> "Samples":
         """The window includes its start and excludes its end."""
-        first, last = np.searchsorted(self.time_ms, (start_ms, end_ms))
+        first, last = self.time_ms.searchsorted(start_ms), self.time_ms.searchsorted(end_ms)
         return self[first:last]
 
 
 @dataclass(frozen=True)
 class Recording:
-    """All that one tracker clock stamped: one file, or one part of a session."""
+    """All that one tracker clock stamped: one file, or one part of a session.
+
+    `px_per_degree` serves for trials whose own messages do not give it.
+    """
 
     messages: Sequence[Message]
     blocks: Sequence[Samples]
+    px_per_degree: PxPerDegree | None = None
 
     def between(self, start_ms: float, end_ms: float) -> Samples:
         pieces = [

@@ -29,10 +29,23 @@ class SampleSettings(Strict):
     blink_margin_after_ms: Milliseconds
 
 
+class CleaningSettings(Strict):
+    max_change_pct: float = Field(gt=0)
+    min_fault_pct: float = Field(gt=0)
+    max_dip_ms: float = Field(ge=20, le=2000)
+    margin_ms: Milliseconds
+    max_step_pct: float = Field(gt=0)
+    min_jump_deg: float = Field(gt=0, le=180)
+    max_jump_ms: float = Field(ge=0, le=1000)
+    noise_multiple: float = Field(ge=0, le=1000)
+
+
 class GazeSettings(Strict):
     downsample_ms: BinWidth
     bin_ms: BinWidth
     bar_margin_px: float = Field(ge=0, le=2000)
+    first_saccade_ms: Milliseconds
+    min_on_bar_share: Share
     min_bins: int = Field(ge=1)
     trim_ms: Milliseconds
     min_trimmed_bins: int = Field(ge=1)
@@ -40,8 +53,11 @@ class GazeSettings(Strict):
 
 class PupilSettings(Strict):
     bin_ms: BinWidth
+    baseline_ms: float = Field(gt=0, le=10_000)
+    min_baseline_share: float = Field(gt=0, le=1)
     late_baseline_ms: float = Field(gt=0, le=10_000)
     min_reliable_share: float = Field(gt=0, le=1)
+    max_gaze_away_deg: float = Field(gt=0, le=180)
 
 
 class ParticipantSettings(Strict):
@@ -65,6 +81,7 @@ class ModelSettings(Strict):
 
 class Scoring(Strict):
     samples: SampleSettings
+    cleaning: CleaningSettings
     gaze: GazeSettings
     pupil: PupilSettings
     participants: ParticipantSettings

@@ -134,7 +134,13 @@ def assemble(
     trials["participant_excluded"] = pd.array(
         np.repeat([row["participant_excluded"] for row in rows], counts), "Int64"
     )
-    trials["delta_epsilon"] = _delta_epsilon(trials)
+    trials["delta_epsilon"] = _delta_epsilon(
+        trials[["h_gaze", "eu_gaze"]], trials["participant_excluded"] == 0
+    )
+    trials["delta_epsilon_paper"] = _delta_epsilon(
+        trials[["h_gaze_paper", "eu_gaze_paper"]],
+        pd.Series(np.repeat([_paper_includes(person, scoring) for person in people], counts), dtype=bool),
+    )
     notices = notices + [
         f"{person.row['participant']}: {notice}." for person in people for notice in person.notices
     ]
@@ -156,10 +162,19 @@ def _questionnaire_columns(rows: Sequence[Row]) -> list[Column]:
     ]
 
 
-def _delta_epsilon(trials: pd.DataFrame) -> pd.Series:
-    measures = trials[["h_gaze", "eu_gaze"]]
-    included = trials["participant_excluded"] == 0
-    reference = measures[included] if included.any() else measures
+def _paper_includes(person: Person, scoring: Scoring) -> bool:
+    """The paper's procedure loses other trials than ours does, so it can include other participants."""
+    if set((person.row["exclusion_reason"] or "").split("+")) - {"", "gaze", "pupil"}:
+        return False
+    return all(
+        sum(trial.row[column] is None for trial in person.trials) / max(len(person.trials), 1)
+        <= scoring.participants.max_excluded_share
+        for column in ("h_gaze_paper", "pupil_area_change_pct_paper")
+    )
+
+
+def _delta_epsilon(h_and_eu: pd.DataFrame, included: pd.Series) -> pd.Series:
+    reference = h_and_eu[included] if included.any() else h_and_eu
     spread = reference.std(ddof=0)
-    z = (measures - reference.mean()) / spread.where(spread > 1e-12)
-    return z["h_gaze"] - z["eu_gaze"]
+    z = (h_and_eu - reference.mean()) / spread.where(spread > 1e-12)
+    return z.iloc[:, 0] - z.iloc[:, 1]

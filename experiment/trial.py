@@ -105,6 +105,7 @@ class TrialPlayer:
         left, top, right, bottom = self.rig.display.layout.edges(0, 0, *screens.bar_size)
         middle = (left + right) / 2
         self.recorder.message(f"BAR {left:.2f} {top:.2f} {right:.2f} {bottom:.2f}")
+        self.recorder.message("LABELS inside")
         self.recorder.message(f"!V CLEAR {screens.look.grey} {screens.look.grey} {screens.look.grey}")
         for number, (name, start, end) in enumerate(
             (("loss", left, middle), ("gain", middle, right)), start=1

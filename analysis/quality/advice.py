@@ -36,7 +36,10 @@ def advice(session: Session) -> list[str]:
             run and all(row["missed"] for row in run)
         ),
         "Gaze is seldom on the bar: remind the participant to rest the dot on their prediction.": (
-            run and all(row["gaze_exclusion"] == "too_few_bins" for row in run)
+            run and all(row["gaze_exclusion"] in ("off_bar", "too_few_bins") for row in run)
+        ),
+        "Gaze leaves the outcome: remind the participant to keep looking at it until it goes.": (
+            run and all(row["pupil_exclusion"] == "looked_away" for row in run)
         ),
         "Samples are being lost on the link: check the network cable, and close other programs.": any(
             row["lost_samples"] for row in rows[-RUN:]
@@ -52,6 +55,6 @@ def _is_poor(row: Row) -> bool:
     dropout = max(row["gaze_dropout"] or 0, row["pupil_dropout"] or 0)
     return (
         dropout > _POOR_DROPOUT
-        or row["gaze_exclusion"] in ("drift_failed", "dropout", "too_few_bins")
-        or row["pupil_exclusion"] in ("dropout", "no_baseline", "unreliable")
+        or row["gaze_exclusion"] in ("drift_failed", "dropout", "off_bar", "too_few_bins")
+        or row["pupil_exclusion"] in ("dropout", "no_baseline", "unreliable", "area_step")
     )

@@ -15,14 +15,18 @@ _MEASURES = {
     "dropped_frames": "Screen refreshes missed in a trial",
 }
 _REASONS = {
+    "damaged": "its stored samples are damaged",
     "missed": "no choice was made in time",
     "not_tracked": "the eyes were not tracked",
     "drift_failed": "drift correction failed",
     "dropout": "too many samples were missing",
+    "off_bar": "gaze was mostly off the bar",
     "too_few_bins": "gaze was too briefly on the bar",
     "interrupted": "the trial was interrupted",
-    "no_baseline": "the baseline had no reliable sample",
+    "no_baseline": "the end of the baseline had too few reliable samples",
     "unreliable": "too little of the feedback was reliable",
+    "looked_away": "gaze was far from the outcome for most of the feedback",
+    "area_step": "the pupil's area made a sudden, lasting step",
 }
 
 

@@ -46,17 +46,24 @@ class Check:
 
 CHECKS = (
     Check(
+        "paper_scoring",
+        "The paper's scoring",
+        "H, EU and the pupil by the paper's procedure, which keeps half-blinks and the gaze from before the "
+        "first saccade, and takes the baseline's first bin.",
+        _GAZE | _PUPIL,
+        Measures(h="h_gaze_paper", eu="eu_gaze_paper", pupil="pupil_area_change_pct_paper"),
+    ),
+    Check(
         "trimmed_gaze",
         "Trimmed gaze",
-        "H and EU without the start of the prediction, when gaze is still where the choice left it.",
+        "H and EU without a fixed time at the start of the prediction, wherever the first saccade fell.",
         _GAZE,
         Measures(h="h_gaze_trimmed", eu="eu_gaze_trimmed"),
     ),
     Check(
         "late_baseline",
         "Late pupil baseline",
-        "The pupil against the end of the baseline. At its start the eye is still on the bar, and gaze "
-        "angle changes the measured area.",
+        "The pupil against a shorter stretch at the very end of the baseline, when it has had longest to settle.",
         _PUPIL,
         Measures(pupil="pupil_area_change_pct_late_baseline"),
     ),

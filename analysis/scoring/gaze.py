@@ -2,73 +2,77 @@
 
 import math
 
-import numpy as np
-
-from analysis.messages import Rectangle, Window
+from analysis.messages import Window
 from analysis.recording import Floats, Samples
+from analysis.scoring.bar import ScoredArea, share_above_midpoint
+from analysis.scoring.cleaning import Cleaned
 from analysis.scoring.measure import Measure
-from analysis.scoring.signal import binned, dropout, reliable
+from analysis.scoring.saccades import first_look_ms
+from analysis.scoring.signal import quantile
+from analysis.screen import PxPerDegree
 from analysis.settings import Scoring
+
+_FINAL_LOOK_MS = 100
+_FINAL_LOOK_WITHIN_MS = 500  # People often blink as they press a key, so the look may end this much earlier.
 
 
 def score_gaze(
-    samples: Samples,
+    cleaned: Cleaned,
     window: Window,
+    area: ScoredArea,
+    scale: PxPerDegree,
     *,
-    bar: Rectangle,
-    offset: tuple[float, float],
     drift_failed: bool,
     settings: Scoring,
 ) -> Measure:
     """The trace is the position along the bar (0 to 1), by ms from the prediction's onset."""
-    lost = dropout(samples, window)
+    quality = {"gaze_dropout": cleaned.dropout(window), "gaze_rejected": cleaned.rejected(window)}
 
     def excluded(reason: str) -> Measure:
-        return Measure({"gaze_dropout": lost, "gaze_exclusion": reason})
+        return Measure(quality | {"gaze_exclusion": reason})
 
     if drift_failed:
         return excluded("drift_failed")
-    if lost > settings.samples.max_dropout:
+    if quality["gaze_dropout"] > settings.samples.max_dropout:
         return excluded("dropout")
 
-    rules = settings.gaze
-    good = reliable(samples, window, settings.samples)
-    elapsed_ms = good.time_ms - window.start_ms
-    fine, (x, y) = binned(elapsed_ms, good.x + offset[0], good.y + offset[1], width_ms=rules.downsample_ms)
-    margin = rules.bar_margin_px
-    on_bar = (x >= bar.left - margin) & (x <= bar.right + margin)
-    on_bar &= (y >= bar.top - margin) & (y <= bar.bottom + margin)
-    starts_ms = fine[on_bar].astype(np.float64) * rules.downsample_ms
-    bins, (x,) = binned(starts_ms, x[on_bar], width_ms=rules.bin_ms)
-    if len(bins) < rules.min_bins:
+    rules, (onset, end) = settings.gaze, window
+    start = first_look_ms(cleaned.kept, window, scale, within_ms=rules.first_saccade_ms, is_on_bar=area.holds)
+    looks = cleaned.kept.between(start, end)
+    time_ms, position, share_on_bar = area.trace(looks, onset, rules)
+    if len(looks) and share_on_bar < rules.min_on_bar_share:
+        return excluded("off_bar")
+    # The wait for the first saccade counts towards the least number of bins, so a quick answer is scored.
+    if not len(position) or len(position) + (start - onset) // rules.bin_ms < rules.min_bins:
         return excluded("too_few_bins")
 
-    time_ms = (bins * rules.bin_ms).astype(np.float64)
-    position = np.clip((x - bar.left) / (bar.right - bar.left), 0, 1)
     late = position[time_ms >= rules.trim_ms]
     has_late = len(late) >= rules.min_trimmed_bins
-    return Measure(
-        {
-            "gaze_dropout": lost,
-            "gaze_on_bar": float(on_bar.mean()),
-            "gaze_bins": len(position),
-            "gaze_start": float(position[0]),
-            "p_gain": _share_above_midpoint(position),
-            "h_gaze": policy_uncertainty(position),
-            "eu_gaze": float(position.std()),
-            "h_gaze_trimmed": policy_uncertainty(late) if has_late else None,
-            "eu_gaze_trimmed": float(late.std()) if has_late else None,
-        },
-        time_ms,
-        position,
-    )
+    cells = {
+        "gaze_scored_from_ms": start - onset,
+        "gaze_on_bar": share_on_bar,
+        "gaze_bins": len(position),
+        "gaze_start": float(position[0]),
+        "p_gain": share_above_midpoint(position),
+        "h_gaze": policy_uncertainty(position),
+        "eu_gaze": float(position.std()),
+        "h_gaze_trimmed": policy_uncertainty(late) if has_late else None,
+        "eu_gaze_trimmed": float(late.std()) if has_late else None,
+    }
+    return Measure(quality | cells, time_ms, position)
+
+
+def final_position(kept: Samples, area: ScoredArea, *, from_ms: float, key_ms: float) -> float | None:
+    """Where along the bar gaze rested when the key was pressed, or None if it was elsewhere or unseen."""
+    recent = kept.between(max(from_ms, key_ms - _FINAL_LOOK_WITHIN_MS), key_ms)
+    if not len(recent):
+        return None
+    look = recent.between(recent.time_ms[-1] - _FINAL_LOOK_MS, key_ms)
+    x, y = quantile(look.x, 0.5), quantile(look.y, 0.5)
+    return area.position(x) if area.holds(x, y) else None
 
 
 def policy_uncertainty(position: Floats) -> float:
     """H: the entropy, in bits, of which half of the bar gaze is on."""
-    gain = _share_above_midpoint(position)
+    gain = share_above_midpoint(position)
     return -sum(share * math.log2(share) for share in (gain, 1 - gain)) if 0 < gain < 1 else 0.0
-
-
-def _share_above_midpoint(position: Floats) -> float:
-    return float((position > 0.5).mean())

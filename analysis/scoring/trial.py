@@ -6,15 +6,21 @@ from dataclasses import dataclass
 from analysis.columns import SCORED_COLUMNS, Row
 from analysis.errors import UserError
 from analysis.game import Game
-from analysis.messages import TrialMessages, Window, read_attempts
+from analysis.messages import TrialMessages, read_attempts
 from analysis.recording import Recording, Samples
+from analysis.scoring.bar import ScoredArea, with_labels
 from analysis.scoring.behaviour import behaviour_cells
-from analysis.scoring.gaze import score_gaze
+from analysis.scoring.cleaning import Cleaned, clean
+from analysis.scoring.gaze import final_position, score_gaze
 from analysis.scoring.measure import Measure
-from analysis.scoring.pupil import score_pupil
-from analysis.settings import Scoring
+from analysis.scoring.paper import paper_gaze, paper_pupil
+from analysis.scoring.pupil import Outcome, outcome_text, score_pupil
+from analysis.screen import PxPerDegree, px_per_degree
+from analysis.settings import Scoring, shipped_config
 
 MAX_PUPIL_WINDOW_MS = 600_000
+# The cleaning looks this far outside the scored phases, to see the whole of a blink that straddles an edge.
+_CONTEXT_MS = 400
 
 
 @dataclass(frozen=True)
@@ -24,16 +30,19 @@ class ScoredTrial:
     pupil: Measure
 
 
-def score_trial(trial: TrialMessages, samples: Samples, *, game: Game, settings: Scoring) -> ScoredTrial:
-    """Score an attempt that reached the baseline. `samples` are the whole trial's."""
+def score_trial(
+    trial: TrialMessages, samples: Samples, *, game: Game, settings: Scoring, scale: PxPerDegree | None = None
+) -> ScoredTrial:
+    """Score an attempt that reached the baseline. `samples` are the whole trial's.
+
+    Degrees are as the trial's messages give them, or else as `scale` does, or else as on the default screen.
+    """
+    scale = scale_of(trial, scale)
+    cleaned = clean(scored_samples(trial, samples, settings), scale, settings)
     cells = behaviour_cells(trial, game)
     cells["interrupted"] = int(trial.onset("end") is None)
-    gaze = _gaze(trial, samples, cells, settings)
-    pupil = _pupil(trial, samples, cells, settings)
-    if len(gaze.values) and "investment" in cells:
-        cells["predicted_return"] = float(gaze.values.mean()) * 2 * cells["investment"]
-        if "returned" in cells:
-            cells["prediction_error"] = cells["returned"] - cells["predicted_return"]
+    gaze = _gaze(trial, cleaned, cells, scale, settings)
+    pupil = _pupil(trial, cleaned, cells, scale, settings)
     cells |= gaze.cells | pupil.cells
     return ScoredTrial({column.name: cells.get(column.name) for column in SCORED_COLUMNS}, gaze, pupil)
 
@@ -52,7 +61,9 @@ def score_recordings(
             opened.add(trial.number)
             if trial.reached_baseline:
                 samples = recording.between(trial.opened_ms, trial.closed_ms)
-                scored[trial.number] = score_trial(trial, samples, game=game, settings=settings)
+                scored[trial.number] = score_trial(
+                    trial, samples, game=game, settings=settings, scale=recording.px_per_degree
+                )
     notices = []
     for number in sorted(opened):
         if number not in scored:
@@ -64,37 +75,84 @@ def score_recordings(
     return [scored[number] for number in sorted(scored)], notices
 
 
-def _gaze(trial: TrialMessages, samples: Samples, cells: Row, settings: Scoring) -> Measure:
-    window = trial.window("prediction")
-    if cells.get("missed") or (window is None and "investment" not in cells):
-        return Measure({"gaze_exclusion": "missed"})
-    if cells.get("gaze_source") == "none":
-        return Measure({"gaze_exclusion": "not_tracked"})
-    if window is None or trial.bar is None:
-        raise _damaged(trial, f"has a choice but no {'BAR' if window else 'PHASE prediction'} message")
-    return score_gaze(
-        samples,
-        window,
-        bar=trial.bar,
-        offset=trial.drift_offset or (0, 0),
-        drift_failed=bool(cells["drift_failed"]),
-        settings=settings,
+def scale_of(trial: TrialMessages, fallback: PxPerDegree | None) -> PxPerDegree:
+    return trial.px_per_degree or fallback or px_per_degree(shipped_config()["rig"]["screen"])
+
+
+def scored_samples(trial: TrialMessages, samples: Samples, settings: Scoring) -> Samples:
+    """Those of the prediction, the baseline and the feedback, with a little more on either side."""
+    windows = [window for phase in ("prediction", "baseline", "feedback") if (window := trial.window(phase))]
+    if not windows:
+        return samples[:0]
+    margins = settings.samples.blink_margin_before_ms, settings.samples.blink_margin_after_ms
+    context = max(_CONTEXT_MS, max(margins) + 1)
+    return samples.between(
+        min(start for start, _ in windows) - context, max(end for _, end in windows) + context
     )
 
 
-def _pupil(trial: TrialMessages, samples: Samples, cells: Row, settings: Scoring) -> Measure:
-    if cells.get("gaze_source") == "none":
-        return Measure({"pupil_exclusion": "not_tracked"})
-    baseline, feedback, end = (trial.onset(phase) for phase in ("baseline", "feedback", "end"))
+def scored_area(trial: TrialMessages, settings: Scoring) -> ScoredArea:
+    if trial.bar is None:
+        raise _damaged(trial, "has a choice but no BAR message")
+    edges = with_labels(trial.bar, labels_in_bar=trial.labels_in_bar)
+    return ScoredArea(trial.bar, edges, trial.drift_offset or (0, 0), settings.gaze.bar_margin_px)
+
+
+def outcome_of(trial: TrialMessages) -> Outcome | None:
+    """None if the trial was cut off. The feedback ends where the next phase begins, whichever that is."""
+    baseline, feedback, end = trial.onset("baseline"), trial.window("feedback"), trial.onset("end")
     if end is None:
-        return Measure({"pupil_exclusion": "interrupted"})
+        return None
     if (
         baseline is None
         or feedback is None
-        or not baseline <= feedback <= end < baseline + MAX_PUPIL_WINDOW_MS
+        or not baseline <= feedback.start_ms <= min(end, feedback.end_ms)
+        or feedback.end_ms >= baseline + MAX_PUPIL_WINDOW_MS
     ):
         raise _damaged(trial, "does not have PHASE baseline, feedback and end in turn, within ten minutes")
-    return score_pupil(samples, Window(baseline, end), feedback_ms=feedback, settings=settings)
+    return Outcome(baseline, *feedback)
+
+
+def _gaze(
+    trial: TrialMessages, cleaned: Cleaned, cells: Row, scale: PxPerDegree, settings: Scoring
+) -> Measure:
+    window, stake = trial.window("prediction"), cells.get("investment")
+    if cells.get("missed") or (window is None and stake is None):
+        return Measure({"gaze_exclusion": "missed"})
+    if cells.get("gaze_source") == "none":
+        return Measure({"gaze_exclusion": "not_tracked"})
+    if window is None:
+        raise _damaged(trial, "has a choice but no PHASE prediction message")
+    area, drift_failed = scored_area(trial, settings), bool(cells["drift_failed"])
+    gaze = score_gaze(cleaned, window, area, scale, drift_failed=drift_failed, settings=settings)
+    if not drift_failed:
+        gaze.cells.update(paper_gaze(cleaned, window, area, stake=stake, settings=settings))
+    if len(gaze.values) and stake is not None:
+        predicted = gaze.cells["predicted_return"] = float(gaze.values.mean()) * 2 * stake
+        if "returned" in cells:
+            gaze.cells["prediction_error"] = cells["returned"] - predicted
+        onset, end = window
+        key_ms = min(end, onset + 1000 * cells["prediction_rt_s"]) if "prediction_rt_s" in cells else end
+        final = final_position(
+            cleaned.kept, area, from_ms=onset + gaze.cells["gaze_scored_from_ms"], key_ms=key_ms
+        )
+        gaze.cells["final_prediction"] = None if final is None else final * 2 * stake
+    return gaze
+
+
+def _pupil(
+    trial: TrialMessages, cleaned: Cleaned, cells: Row, scale: PxPerDegree, settings: Scoring
+) -> Measure:
+    source = cells.get("gaze_source")
+    if source == "none":
+        return Measure({"pupil_exclusion": "not_tracked"})
+    if (outcome := outcome_of(trial)) is None:
+        return Measure({"pupil_exclusion": "interrupted"})
+    # A mouse stays where the prediction left it, which says nothing of where its user is looking.
+    text = outcome_text(trial.bar, trial.drift_offset or (0, 0)) if trial.bar and source != "mouse" else None
+    pupil = score_pupil(cleaned, outcome, text, scale, settings=settings)
+    pupil.cells.update(paper_pupil(cleaned, outcome, settings=settings))
+    return pupil
 
 
 def _damaged(trial: TrialMessages, fault: str) -> UserError:

@@ -8,15 +8,15 @@ from analysis.recording import Message, Recording
 from analysis.session.folder import open_session
 from analysis.study import load_study
 from tests.files.builders import edit_lines, lab_session, mark, recording, scores, write
+from tests.scoring.paper_columns import PAPER_COLUMNS, assert_scores_as_the_paper
 from tests.support import read_rows, reference, trustgaze
 
 
 def test_the_scoring_example_exports_its_known_scores(tmp_path):
     trustgaze("export", reference("scoring-example.asc"), "--out", tmp_path / "out")
-    expected = pd.read_csv(reference("scoring-example.csv")).drop(columns="case")
+    expected = pd.read_csv(reference("scoring-example.csv"))
     found = pd.read_csv(tmp_path / "out" / "trials.csv")
-    assert "delta_epsilon" in expected
-    pd.testing.assert_frame_equal(found[expected.columns], expected, rtol=0, atol=1e-6)
+    assert_scores_as_the_paper(found, expected[[*PAPER_COLUMNS, "trial", "gaze_dropout", "pupil_dropout"]])
 
 
 def test_a_simulated_session_written_as_asc_scores_as_its_folder_does(tmp_path, simulated):

@@ -12,6 +12,7 @@ from analysis.quality.page import quality_page
 from analysis.session.folder import open_session
 from analysis.session.header import FORMAT_VERSION
 from experiment.design import stored_design
+from tests.scoring.paper_columns import assert_scores_as_the_paper
 from tests.support import trustgaze
 
 HERE = Path(__file__).parent
@@ -21,11 +22,13 @@ each_version = pytest.mark.parametrize("frozen", sorted(HERE.glob("version-*")),
 @each_version
 def test_it_exports_the_same_tables(frozen):
     trustgaze("export", frozen, "--out", "now")
-    for name in ("trials.csv", "participants.csv"):
-        then, now = (
-            pd.read_csv(folder / name, dtype={"participant": str}) for folder in (frozen, Path("now"))
-        )
-        pd.testing.assert_frame_equal(now[then.columns], then, rtol=1e-9)
+
+    def now_and_then(name):
+        return (pd.read_csv(folder / name, dtype={"participant": str}) for folder in (Path("now"), frozen))
+
+    assert_scores_as_the_paper(*now_and_then("trials.csv"))
+    now, then = now_and_then("participants.csv")
+    pd.testing.assert_frame_equal(now[then.columns], then, rtol=1e-9)
 
 
 @each_version

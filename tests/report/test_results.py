@@ -159,6 +159,8 @@ def test_each_check_removes_the_artefact_that_it_is_for():
         assert by_id(main).loc[id, "p"] < 0.001
         assert abs(checks.loc[(id, check), "estimate"]) < abs(by_id(main).loc[id, "estimate"]) / 4
     assert checks.loc[("2C", "without_doubters"), "n_participants"] == 10
+    for id in ("3C-a", "3D-a"):  # The effects were added to the cleaned columns alone.
+        assert abs(checks.loc[(id, "paper_scoring"), "estimate"]) < abs(by_id(main).loc[id, "estimate"]) / 4
     assert ("2C", "late_baseline") not in checks.index
 
 

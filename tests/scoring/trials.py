@@ -1,5 +1,8 @@
 """Small made-up trials: the prediction from 1000 to 3000 ms, then 1 s of baseline and 3 s of feedback."""
 
+import itertools
+import math
+
 import numpy as np
 
 from analysis.recording import Message, Recording, Samples
@@ -37,3 +40,23 @@ def score_all(recording):
 
 def score(block=None, **options):
     return score_all(Recording(messages(**options), [samples() if block is None else block]))[0][0]
+
+
+def eye(path=((0, 840, 500),), area=1.0, *, rate=1000, size=1000, noise=0.001, seed=0):
+    """An eye with noise, and saccades of a real one's speed. Its pupil swells by a tenth in the feedback.
+
+    `path` has the time at which gaze leaves for each place, and `area` is a factor or a function of time.
+    """
+    random, time = np.random.default_rng(seed), np.arange(0, 7100, 1000 / rate)
+    x, y = (start + random.normal(0, 1, len(time)) for start in path[0][1:])
+    for (_, x0, y0), (leaves, x1, y1) in itertools.pairwise(path):
+        share = np.clip((time - leaves) / (21 + 2.2 * math.hypot(x1 - x0, y1 - y0) / 40), 0, 1)
+        way = share**3 * (10 - 15 * share + 6 * share**2)
+        x, y = x + way * (x1 - x0), y + way * (y1 - y0)
+    pupil = size * np.interp(time, (4000, 4600), (1, 1 + 1 / 9)) * (area(time) if callable(area) else area)
+    return Samples(time, x, y, np.round(pupil * (1 + random.normal(0, noise, len(time)))), rate)
+
+
+def dip(start, length, depth):
+    """A factor for the area that falls smoothly by `depth`, and comes back."""
+    return lambda time: 1 - depth * np.sin(np.pi * np.clip((time - start) / length, 0, 1)) ** 2

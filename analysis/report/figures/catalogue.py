@@ -37,7 +37,7 @@ SECTIONS = {
               [Panel(course, "gaze_spread", "position", "gaze_share", "valence"),
                Panel(course, "gaze_course", "prediction_s", "position", "valence", level=0.5)]),
         Chart("pupil", "The pupil's time course",
-              "Pupil area against the start of the baseline. The outcome is unmasked at 0 s.",
+              "Pupil area against the end of the baseline. The outcome is unmasked at 0 s.",
               [Panel(course, "pupil_course", "feedback_s", "pupil", "adjust", where, title, level=0)
                for title, where in _GROUPS.items()]),
         Chart("S1A", "Gaze predictions and returns",

@@ -1,0 +1,64 @@
+"""Decides which of a trial's samples to trust. What it rejects is rejected for gaze and pupil alike."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from analysis.messages import Window
+from analysis.recording import Samples
+from analysis.scoring.gaze_jumps import find_gaze_jumps
+from analysis.scoring.pupil_faults import Change, find_pupil_faults, with_margins
+from analysis.scoring.signal import blinks, shortfall, without
+from analysis.screen import PxPerDegree
+from analysis.settings import Scoring
+
+Reason = Literal["blink", "lid", "false_pupil", "gaze_jump"]
+
+
+class Rejection(NamedTuple):
+    """The samples from one time to another, both included. Rejections may overlap."""
+
+    first_ms: float
+    last_ms: float
+    reason: Reason
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    """`seen` are the samples that are not missing, `unblinking` those of them that are clear of every blink,
+    which is all that the paper asks, and `kept` those that no rejection covers.
+    """
+
+    seen: Samples
+    unblinking: Samples
+    kept: Samples
+    rejections: list[Rejection]
+    steps: list[Change]
+
+    def dropout(self, window: Window) -> float:
+        """The share of the window's expected samples that had no eye in them, or never arrived."""
+        return shortfall(len(self.seen.between(*window)), window, self.seen.rate_hz)
+
+    def rejected(self, window: Window) -> float:
+        """The share of the window's expected samples that had an eye in them, but are not trusted."""
+        count = len(self.seen.between(*window)) - len(self.kept.between(*window))
+        return 1 - shortfall(count, window, self.seen.rate_hz)
+
+
+def clean(samples: Samples, scale: PxPerDegree, settings: Scoring) -> Cleaned:
+    missing = samples.missing
+    shut = blinks(samples.time_ms, missing, settings.samples)
+    seen = samples[~missing] if shut else samples
+    faults = find_pupil_faults(seen, shut, scale, settings.cleaning)
+    found = [
+        Rejection(*with_margins(fault, settings.cleaning), "lid" if fault.size < 0 else "false_pupil")
+        for fault in faults.passing
+    ]
+    found += [Rejection(*jump, "gaze_jump") for jump in find_gaze_jumps(seen, scale, settings.cleaning)]
+    unblinking = without(seen, shut)
+    return Cleaned(
+        seen,
+        unblinking,
+        without(unblinking, [(first, last) for first, last, _ in found]),
+        [*(Rejection(*blink, "blink") for blink in shut), *found],
+        faults.steps,
+    )

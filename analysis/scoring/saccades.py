@@ -1,0 +1,68 @@
+"""Finds where the first look at the bar begins."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis.messages import Window
+from analysis.recording import Samples
+from analysis.scoring.signal import CELL_MS, CHANGE_MS, binned, quantile, runs
+from analysis.screen import PxPerDegree
+
+_LAG = CHANGE_MS // CELL_MS
+_MOVING_DEG = 0.2  # In CHANGE_MS, which is 10 degrees a second.
+_MOVING_NOISE_MULTIPLE = 6  # Of the lower quartile of all movement, which for pure noise is 4.5 SD.
+_SMALLEST_DEG = 0.3
+_CLEAR_DEG = 1  # A smaller one may be a microsaccade, made while the eye still waits.
+_LOOK_BACK_MS = 300
+_LOOK_AHEAD_MS = 1500
+
+
+class Saccade(NamedTuple):
+    leaves_ms: float
+    lands_ms: float
+    degrees: float
+    lands_at: tuple[float, float]
+
+
+def first_look_ms(
+    kept: Samples,
+    window: Window,
+    scale: PxPerDegree,
+    *,
+    within_ms: float,
+    is_on_bar: Callable[[float, float], bool],
+) -> float:
+    """When the first saccade to the bar lands, if it leaves `within_ms` of the onset. Otherwise, the onset."""
+    onset, end = window
+    nearby = kept.between(onset - _LOOK_BACK_MS, min(end, onset + within_ms + _LOOK_AHEAD_MS))
+    early = [
+        saccade
+        for saccade in find_saccades(nearby, scale, from_ms=onset)
+        if within_ms and saccade.leaves_ms <= onset + within_ms and saccade.lands_ms > onset
+    ]
+
+    def doubt(saccade: Saccade) -> tuple[bool, bool, bool]:
+        return not is_on_bar(*saccade.lands_at), saccade.degrees < _CLEAR_DEG, saccade.leaves_ms < onset
+
+    return min(early, key=doubt).lands_ms if early else onset
+
+
+def find_saccades(kept: Samples, scale: PxPerDegree, *, from_ms: float) -> list[Saccade]:
+    """Those that are seen to land. A move hidden by a blink leaves when the blink begins."""
+    cells, (x, y) = binned(kept.time_ms - from_ms, kept.x, kept.y, width_ms=CELL_MS)
+    if len(cells) <= _LAG:
+        return []
+    time_ms = from_ms + cells * CELL_MS
+    moved = np.hypot((x[_LAG:] - x[:-_LAG]) / scale.x, (y[_LAG:] - y[:-_LAG]) / scale.y)
+    least = max(_MOVING_DEG, _MOVING_NOISE_MULTIPLE * quantile(moved, 0.25))
+    saccades = []
+    for first, end in runs(moved > least):
+        last = end - 1 + _LAG
+        degrees = math.hypot((x[last] - x[first]) / scale.x, (y[last] - y[first]) / scale.y)
+        if end < len(moved) and degrees >= max(_SMALLEST_DEG, least):
+            leaves, lands = sorted((time_ms[first + _LAG - 1], time_ms[end]))
+            saccades.append(Saccade(float(leaves), float(lands), degrees, (x[last], y[last])))
+    return saccades
