@@ -24,9 +24,13 @@ class _ScreenSize(Strict):
     distance_cm: float = Field(gt=0)
 
 
-def px_per_degree(screen: Mapping[str, Any], *, source: object = "The config") -> PxPerDegree:
-    """`screen` is a config's rig.screen."""
-    keys = {key: screen.get(key) for key in _ScreenSize.model_fields} if isinstance(screen, Mapping) else {}
+def px_per_degree(
+    screen: Any, window: Mapping[str, int] | None = None, *, source: object = "The config"
+) -> PxPerDegree:
+    """`screen` is a config's rig.screen. `window` has the width_px and height_px really used, if known."""
+    keys = screen
+    if isinstance(screen, Mapping):
+        keys = {key: screen.get(key) for key in _ScreenSize.model_fields} | dict(window or {})
     size = validated(_ScreenSize, keys, source=source, section="rig.screen")
     degree_cm = size.distance_cm * math.tan(math.radians(1))
     return PxPerDegree(degree_cm * size.width_px / size.width_cm, degree_cm * size.height_px / size.height_cm)

@@ -9,6 +9,7 @@ from analysis.messages import Window, read_attempts, variable_message
 from analysis.recording import Message, Samples
 from analysis.scoring.measure import Measure
 from analysis.scoring.trial import ScoredTrial, score_recordings, score_trial
+from analysis.screen import PxPerDegree, px_per_degree
 from analysis.session import events as log
 from experiment.config import Config
 from experiment.journal import Journal
@@ -78,6 +79,7 @@ class Recorder:
         self._number, self._is_committed, self.dropped_frames = number, False, 0
         lost_before, result = gaze.lost_samples, _RESULT_CUT_OFF
         self.message(f"TRIALID {number}" if number != PRACTICE else "PRACTICE")
+        self.message("PX_PER_DEGREE {:.3f} {:.3f}".format(*self._px_per_degree()))
         gaze.show_status(status)
         self.open_trial = number
         try:
@@ -143,6 +145,11 @@ class Recorder:
                 score_trial(attempt, samples, game=self._config.protocol.game, settings=self._config.scoring)
             )
             self._journal.save(sync=False)
+
+    def _px_per_degree(self) -> PxPerDegree:
+        layout = self._rig.display.layout
+        window = {"width_px": layout.width_px, "height_px": layout.height_px}
+        return px_per_degree(self._config.rig.screen.model_dump(), window)
 
     def _collect(self) -> None:
         self._pieces.append(self._rig.gaze.take())

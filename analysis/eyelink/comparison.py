@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -77,7 +78,7 @@ def compare(
     for part in (part for part in parts if part.edf_name in session.edfs):
         try:
             file, identity = read_part_edf(session, part)
-            recording = file.recording(settings.samples.eye)
+            recording = replace(file.recording(settings.samples.eye), px_per_degree=part.px_per_degree)
             scored, _ = score_recordings([recording], game=game, settings=settings)
         except (UserError, OSError) as error:
             problems.append(f"{name}: part {part.part} is scored from the link. {error}")

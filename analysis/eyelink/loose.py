@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
@@ -20,6 +20,7 @@ from analysis.participants import participant_row
 from analysis.person import Cohort, Part, Person, Withdrawn, few_at_a_time, kept_apart
 from analysis.recording import Floats, Recording
 from analysis.scoring.trial import ScoredTrial, score_recordings
+from analysis.screen import px_per_degree
 from analysis.settings import Changes, Eye, Scoring, resolve_game, resolve_scoring, shipped_config
 
 ASC_ROUNDING = 0.06
@@ -61,7 +62,12 @@ def score_files(paths: Sequence[Path], *, changes: Changes, include_pilots: bool
     keys, source = changes
     scoring, game = resolve_scoring(keys, source=source), resolve_game(keys, source=source)
     settings = merged(shipped_config(), keys)
-    score = functools.partial(_score_file, whereabouts=Whereabouts(paths), game=game, scoring=scoring)
+    rig = settings["rig"]
+    screen = rig["screen"] if isinstance(rig, Mapping) else rig
+    px_per_degree(screen, source=source)  # A wrong value is named once, and not for every file.
+    score = functools.partial(
+        _score_file, whereabouts=Whereabouts(paths), screen=screen, game=game, scoring=scoring
+    )
     results = few_at_a_time(score, paths, label="Scoring")
     notices: list[str] = []
     problems = [str(result) for result in results if isinstance(result, UserError)]
@@ -87,7 +93,7 @@ def score_files(paths: Sequence[Path], *, changes: Changes, include_pilots: bool
 
 
 def _score_file(
-    path: Path, *, whereabouts: Whereabouts, game: Game, scoring: Scoring
+    path: Path, *, whereabouts: Whereabouts, screen: Document, game: Game, scoring: Scoring
 ) -> _ScoredFile | UserError | str:
     """For a withdrawn participant's file, only the session's ID."""
     try:
@@ -101,7 +107,7 @@ def _score_file(
         if home and home.status == "withdrawn":
             return home.session_id
         require_scorable(file, identity)
-        recording = file.recording(scoring.samples.eye)
+        recording = _on_screen(file.recording(scoring.samples.eye), identity, screen)
         trials, trial_notices = _score([recording], [path], game, scoring)
     except UserError as error:
         return UserError(str(error))  # Without its traceback, which would keep the file's samples in memory.
@@ -117,6 +123,15 @@ def _score_file(
         sum(map(len, recording.blocks)),
         np.array([np.nansum(block.x) / max(np.isfinite(block.x).sum(), 1) for block in recording.blocks]),
     )
+
+
+def _on_screen(recording: Recording, identity: Identity, screen: Document) -> Recording:
+    return replace(recording, px_per_degree=px_per_degree(screen, _pixels(identity)))
+
+
+def _pixels(identity: Identity) -> dict[str, int]:
+    """The file knows the screen's pixels; only the config knows its size and distance."""
+    return dict(zip(("width_px", "height_px"), identity.screen_px or (), strict=False))
 
 
 def _score(
@@ -173,8 +188,10 @@ def _person(session: _Session, *, settings: Document, game: Game, scoring: Scori
     first, paths, name, eye = session[0], [file.path for file in session], _name(session), scoring.samples.eye
     trials, notices = first.trials, first.trial_notices
     if len(session) > 1:
+        screen = settings["rig"]["screen"]
+        parts = (_on_screen(read_recording(file.path, eye=eye), file.identity, screen) for file in session)
         try:
-            trials, notices = _score((read_recording(path, eye=eye) for path in paths), paths, game, scoring)
+            trials, notices = _score(parts, paths, game, scoring)
         except UserError as error:
             return error
     notices = [*(notice for file in session for notice in file.notices), *notices]
@@ -202,11 +219,5 @@ def _person(session: _Session, *, settings: Document, game: Game, scoring: Scori
 
 
 def _read_parts(session: _Session, eye: Eye, settings: Document) -> list[Part]:
-    """The file knows the screen's pixels; only the config knows its size and distance."""
-    parts = []
-    for file in session:
-        pixels = dict(zip(("width_px", "height_px"), file.identity.screen_px or (), strict=False))
-        parts.append(
-            part_of(read_file(file.path), eye, merged(settings["rig"], {"screen": pixels})["screen"])
-        )
-    return parts
+    screen = settings["rig"]["screen"]
+    return [part_of(read_file(file.path), eye, screen | _pixels(file.identity)) for file in session]

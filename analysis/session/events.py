@@ -6,6 +6,7 @@ from pydantic import Field
 
 from analysis.documents import Strict
 from analysis.recording import Message
+from analysis.screen import PxPerDegree, px_per_degree
 
 SourceName = Literal["eyelink", "mouse", "simulated", "none"]
 
@@ -37,6 +38,12 @@ class PartStarted(BaseEvent):
     versions: dict[str, str]
     edf_name: str | None = None
     screens_version: int = 1  # Later than the header's, if trustgaze was upgraded before a resume.
+
+    @property
+    def px_per_degree(self) -> PxPerDegree:
+        """The window has its own pixels, and the rig says how large and how far away they were."""
+        window = self.screen.model_dump(include={"width_px", "height_px"})
+        return px_per_degree(self.rig.get("screen"), window, source=f"The record of part {self.part}")
 
 
 class StoredBatch(Strict):

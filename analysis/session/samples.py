@@ -11,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from analysis.errors import UserError
 from analysis.recording import Recording, Samples
+from analysis.screen import PxPerDegree
 from analysis.session.faults import Fault
 from analysis.session.header import LOG_NAME
 from analysis.session.parts import LoggedPart
@@ -58,7 +60,15 @@ def read_samples(folder: Path, part: LoggedPart, session_id: str) -> PartSamples
         faults.append(Fault(path, "foreign" if is_foreign else "damaged" if path.exists() else "missing"))
     elif unlogged > MAX_UNLOGGED_BATCHES:
         faults.append(Fault(folder / LOG_NAME, "ends_early", detail=path.name))
-    return PartSamples(Recording(part.messages, blocks), faults, _trials_of(part, lost) if lost else set())
+    try:
+        scale = part.started.px_per_degree
+    except (
+        UserError
+    ):  # Damage to the rig's record must not cost the samples, and the width's is stored twice.
+        scale = PxPerDegree(part.started.screen.px_per_degree, part.started.screen.px_per_degree)
+    return PartSamples(
+        Recording(part.messages, blocks, scale), faults, _trials_of(part, lost) if lost else set()
+    )
 
 
 def _trials_of(part: LoggedPart, lost: list[int]) -> set[int]:
