@@ -14,6 +14,12 @@ def some(items: Sequence[object], *, most: int = 8, separator: str = ", ") -> st
     return separator.join(map(str, items[:most])) + rest
 
 
+def require_one_of(name: str, given: object, allowed: tuple[str, ...]) -> None:
+    """Refuse an argument that is not one of the allowed words."""
+    if given not in allowed:
+        raise UserError(f"{name} must be one of {', '.join(allowed)}, but is {given!r}.")
+
+
 def require_file(path: Path, *, max_mb: float) -> None:
     """Refuse what is not a file, or is too large to be the file that was meant."""
     if not path.is_file():

@@ -8,10 +8,10 @@ import argparse
 import numpy as np
 import pandas as pd
 
-from analysis.models.choices import Choices
 from analysis.models.definitions import MODELS, draw_parameters
 from analysis.models.fitting import fit_trials
 from analysis.models.recovery import recover
+from analysis.models.rules.choices import Choices
 from analysis.models.simulation import simulate_cohort
 from analysis.settings import resolve_game
 
@@ -22,9 +22,10 @@ def trial_value_recovery(method):
     game, random = resolve_game(), np.random.default_rng(0)
     truth = {f"{number:03}": draw_parameters("DBRL-2", random) for number in range(100)}
     trials = simulate_cohort("DBRL-2", truth, game=game, random=random)
+    model = MODELS["DBRL-2"]
     true = np.hstack(
         [
-            Choices.of(own, game=game, link="linear").trace(MODELS["DBRL-2"].vector(truth[participant]))
+            model.trace(Choices.of(own, game=game, link="linear"), model.vector(truth[participant]))
             for participant, own in trials.groupby("participant")
         ]
     )

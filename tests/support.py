@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
+KNOWN = ROOT / "tests" / "known"  # Inputs with known answers.
 TRUSTGAZE = str(Path(sys.executable).with_name("trustgaze"))
 
 

@@ -11,12 +11,11 @@ from typing import Any, Literal, get_args
 import numpy as np
 import pandas as pd
 
-from analysis.errors import UserError, some
-from analysis.models.bandit_trials import read_bandit
-from analysis.models.definitions import require_one_of
-from analysis.models.flags import MIN_CHOICES, flagged, joined_flags
+from analysis.errors import UserError, require_one_of, some
+from analysis.models.estimation.flags import MIN_CHOICES, flagged, joined_flags
+from analysis.models.inputs.bandit_trials import read_bandit
 from analysis.models.kalman import Kalman
-from analysis.models.probit import fit_probit
+from analysis.models.search.probit import fit_probit
 from analysis.models.selection import compare_groups
 from analysis.output import output_folder
 from analysis.progress import in_parallel
@@ -57,11 +56,23 @@ def fit_bandit(
     intercept: bool = True,
     first_choices: bool = False,
 ) -> BanditFits:
-    """Fit a table, or a CSV or Excel file, with participant, trial, choice, outcome and perhaps block.
+    """Fit the Kalman exploration model to each participant's choices between two options.
 
-    `target` is the option whose choice is modelled; by default, the first label in sorted order. Each of
-    `models` lists some of V, V/TU, RU and PC. With `first_choices`, a block's first choice is predicted from
-    the prior, instead of being left out.
+    Args:
+        trials: A table, or the path of a CSV or Excel file. It needs the columns `participant`, `trial`,
+            `choice` and `outcome`. Beliefs start afresh at each `block`, if there is such a column.
+        kalman: The task's prior and noise, in the outcome's units.
+        outcome: "reward" if more is better, or "cost" if less is.
+        target: The option whose choice is modelled. By default it is the first label in sorted order.
+        models: The models to compare. Each lists some of the terms V, V/TU, RU and PC.
+        intercept: Whether each model has an intercept.
+        first_choices: Whether to predict a block's first choice from the prior. Otherwise it is left out.
+
+    Returns:
+        The terms on each trial, each model's fit to each participant, and the comparison of the models.
+
+    Raises:
+        UserError: If an argument is not valid, or the table has a fault. The message names the row.
     """
     require_one_of("outcome", outcome, get_args(Outcome))
     named = _named_models(models, intercept, first_choices)
@@ -92,7 +103,15 @@ def fit_bandit(
 
 
 def write_bandit(fits: BanditFits, folder: Path | str) -> None:
-    """Write components.csv, fits.csv and comparison.csv."""
+    """Write components.csv, fits.csv and comparison.csv.
+
+    Args:
+        fits: The result of `fit_bandit`.
+        folder: Where to write. It is made if need be.
+
+    Raises:
+        UserError: If the folder is inside a session, or a file there is open elsewhere or is another command's.
+    """
     provenance = {**fits.settings, "notices": fits.notices}
     with output_folder(Path(folder), command="bandit", provenance=provenance) as scratch:
         write_csv(fits.components, scratch / "components.csv")

@@ -1,46 +1,94 @@
-"""The four learning models, as data."""
+"""The learning models, as data. A model is a name, a learning rule, and bounds for the rule's parameters."""
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, Protocol
 
 import numpy as np
 
-from analysis.errors import UserError
+from analysis.errors import UserError, require_one_of, some
+from analysis.models.rules import bayesian
+from analysis.models.rules.choices import Choices
 from analysis.recording import Floats
 
-Link = Literal["linear", "logit"]
 Method = Literal["posterior", "ml"]
-
-# The rule reads parameters in this order. A model has the first few, and the rest are 0.
-PARAMETERS = ("zeta", "psi", "gamma0_pos", "gamma0_neg", "gamma1_pos", "gamma1_neg", "phi")
 MAIN_MODEL = "DBRL-2"
+
+
+class Rule(Protocol):
+    """What a learning rule provides. It is usually a module, such as rules/bayesian.py.
+
+    `PARAMETERS` names every parameter that it knows, and `REQUIRED` those that each of its models must have.
+    """
+
+    PARAMETERS: tuple[str, ...]
+    REQUIRED: tuple[str, ...]
+
+    def nll(self, names: tuple[str, ...], points: Floats, choices: Choices) -> Floats:
+        """Give the negative log likelihood of the choices for each row of `points`, whose columns are `names`."""
+
+    def trace(self, names: tuple[str, ...], point: Floats, choices: Choices) -> Floats:
+        """Give rows of values before each choice, with p(high stake) first. They must not depend on the stakes."""
 
 
 @dataclass(frozen=True)
 class Model:
-    """`bounds` gives each parameter's lowest and highest value."""
+    """A learning model.
+
+    Attributes:
+        name: What the model is called in the tables.
+        bounds: Each parameter's lowest and highest value, by name and in any order.
+        rule: The learning rule that uses these parameters.
+
+    Raises:
+        UserError: If the rule does not know a parameter or needs another, or if bounds are not low to high.
+    """
 
     name: str
     bounds: Mapping[str, tuple[float, float]]
+    rule: Rule = bayesian
 
-    @property
+    def __post_init__(self) -> None:
+        for name, (low, high) in self.bounds.items():
+            require_one_of(f"A parameter of {self.name}", name, self.rule.PARAMETERS)
+            if not low < high:
+                raise UserError(
+                    f"{self.name} has {name} from {low:g} to {high:g}. Give the lower bound first."
+                )
+        if absent := [name for name in self.rule.REQUIRED if name not in self.bounds]:
+            raise UserError(f"{self.name} needs bounds for {some(absent)}.")
+
+    @functools.cached_property
     def parameters(self) -> tuple[str, ...]:
-        return tuple(self.bounds)
+        """The parameters' names. Every array of parameters has this order, which is the rule's own."""
+        return tuple(name for name in self.rule.PARAMETERS if name in self.bounds)
 
     @property
     def box(self) -> Floats:
-        """The lower bounds, over the upper bounds."""
-        return np.array(list(self.bounds.values()), dtype=float).T.copy()
+        """A row of the lower bounds, and a row of the upper bounds."""
+        return np.array([self.bounds[name] for name in self.parameters], dtype=float).T.copy()
 
     def vector(self, parameters: Mapping[str, float]) -> Floats:
-        """This model's parameters in the rule's order. Other keys are passed over."""
+        """Turn named values into an array. Names that are not this model's parameters are passed over.
+
+        Raises:
+            UserError: If a parameter is missing, or is outside its bounds.
+        """
         for name, (low, high) in self.bounds.items():
             if name not in parameters or not low <= parameters[name] <= high:
                 raise UserError(
                     f"{self.name} needs {name} from {low:g} to {high:g}, but got {parameters.get(name)}."
                 )
-        return np.array([parameters[name] for name in self.bounds], dtype=float)
+        return np.array([parameters[name] for name in self.parameters], dtype=float)
+
+    def nll(self, choices: Choices, points: Floats) -> Floats:
+        """Give the negative log likelihood of one person's choices, for each row of parameters in `points`."""
+        return self.rule.nll(self.parameters, points, choices)
+
+    def trace(self, choices: Choices, point: Floats) -> Floats:
+        """Give the rule's rows of values at one `vector` of parameters, in the order of the person's table."""
+        return self.rule.trace(self.parameters, point, choices)[:, np.argsort(choices.rows)]
 
 
 _STATIC = {"zeta": (1.0, 20.0), "psi": (0.1, 1.0), "gamma0_pos": (0.1, 1.0), "gamma0_neg": (0.1, 1.0)}
@@ -56,29 +104,41 @@ MODELS = {
     )
 }
 
-_COHORT_MEAN_AND_SD = {"zeta": (9.5, 4.0), "psi": (0.52, 0.16)}
-
-
-def require_one_of(name: str, given: object, allowed: tuple[str, ...]) -> None:
-    if given not in allowed:
-        raise UserError(f"{name} must be one of {', '.join(allowed)}, but is {given!r}.")
+_MEAN_AND_SD = {"zeta": (9.5, 4.0), "psi": (0.52, 0.16)}
 
 
 def model_named(name: str) -> Model:
+    """Give the model with this name. A UserError lists the names if there is none."""
     require_one_of("model", name, tuple(MODELS))
     return MODELS[name]
 
 
-def is_logit(link: Link) -> bool:
-    require_one_of("link", link, get_args(Link))
-    return link == "logit"
+def all_parameters() -> list[str]:
+    """Name each parameter that any model has, in the order of the columns of fits.csv."""
+    return list(dict.fromkeys(name for model in MODELS.values() for name in model.parameters))
 
 
-def draw_parameters(model: str, random: np.random.Generator) -> dict[str, float]:
-    """One simulated person: ζ and ψ are normal, clipped to their bounds, and the rest are uniform."""
+def draw_parameters(model: str, random: np.random.Generator, *, from_prior: bool = False) -> dict[str, float]:
+    """Draw the parameters of one simulated person.
+
+    ζ is drawn from N(9.5, SD 4) and ψ from N(0.52, SD 0.16), and both are clipped to their bounds. The other
+    parameters are drawn uniformly.
+
+    Args:
+        model: The model's name, such as "DBRL-2".
+        random: The source of random numbers.
+        from_prior: Whether to draw ζ and ψ uniformly too.
+
+    Returns:
+        Each parameter's value, by name.
+
+    Raises:
+        UserError: If there is no such model.
+    """
+    bounds = model_named(model).bounds
     return {
-        name: float(np.clip(random.normal(*_COHORT_MEAN_AND_SD[name]), *bounds))
-        if name in _COHORT_MEAN_AND_SD
-        else random.uniform(*bounds)
-        for name, bounds in model_named(model).bounds.items()
+        name: float(np.clip(random.normal(*_MEAN_AND_SD[name]), *bounds[name]))
+        if name in _MEAN_AND_SD and not from_prior
+        else random.uniform(*bounds[name])
+        for name in MODELS[model].parameters
     }

@@ -9,16 +9,22 @@ import numpy as np
 import pandas as pd
 
 from analysis.documents import differences
-from analysis.errors import UserError, some
+from analysis.errors import UserError, require_one_of, some
 from analysis.game import Game
-from analysis.models.caching import fit_person_cached
-from analysis.models.choices import Choices
-from analysis.models.cohort import TRIAL_COLUMNS, Cohort, proportion_notices, read_cohort, stray_partners
-from analysis.models.definitions import MAIN_MODEL, PARAMETERS, Method, require_one_of
-from analysis.models.flags import MIN_CHOICES, flagged, joined_flags
-from analysis.models.ideal import ideal_parameters
+from analysis.models.definitions import MAIN_MODEL, Method, all_parameters
+from analysis.models.estimation.caching import fit_person_cached
+from analysis.models.estimation.flags import MIN_CHOICES, flagged, joined_flags
+from analysis.models.estimation.ideal_learner import ideal_parameters
+from analysis.models.estimation.trial_values import trial_values
+from analysis.models.inputs.trust_trials import (
+    PLAY_COLUMNS,
+    TrustTrials,
+    proportion_notices,
+    read_trust_trials,
+    stray_partners,
+)
+from analysis.models.rules.choices import Choices
 from analysis.models.selection import compare_groups
-from analysis.models.trial_values import trial_values
 from analysis.output import output_folder
 from analysis.progress import in_parallel
 from analysis.settings import ModelSettings, resolve_game, resolve_scoring
@@ -33,15 +39,6 @@ ML_BIAS = (
     "measures the bias."
 )
 
-_MEASURES = {
-    "ml": ["nll", "aic"],
-    "posterior": [
-        "nll",
-        "log_evidence",
-        "log_evidence_error",
-        *(f"{name}_{end}" for name in PARAMETERS for end in ("low", "high")),
-    ],
-}
 _NOT_COMPARED = {
     "no_choices": "answered no trial",
     "one_stake": "chose one stake throughout",
@@ -51,14 +48,20 @@ _NOT_COMPARED = {
 
 @dataclass(frozen=True)
 class Fits:
-    """`fits` has a row for each participant and model, `comparison` for each group and model, and `trials`
-    for each trial, with DBRL-2's values. `cohort` holds the trials that were fitted.
+    """The result of fitting. docs/models.md describes each table's columns.
+
+    Attributes:
+        fits: A row for each participant and model.
+        comparison: A row for each group and model.
+        trials: A row for each trial, with DBRL-2's values before its choice.
+        played: The trials and people that were fitted.
+        notices: Sentences about anything that the user should check.
     """
 
     fits: pd.DataFrame
     comparison: pd.DataFrame
     trials: pd.DataFrame
-    cohort: Cohort
+    played: TrustTrials
     method: Method
     seed: int
     game: Game
@@ -66,14 +69,27 @@ class Fits:
     notices: list[str]
 
     def parameters(self, model: str = MAIN_MODEL) -> pd.DataFrame:
-        """One model's rows of `fits`, indexed by participant."""
+        """Give the rows of `fits` for the model with this name, indexed by participant."""
         return self.fits[self.fits["model"] == model].set_index("participant")
 
 
 def fit_study(
     study: Study, *, method: Method = "posterior", seed: int = 0, cache: Path | None = None
 ) -> Fits:
-    """Fit everyone who has a trial, under the study's own game and settings."""
+    """Fit every learning model to everyone in a study who has a trial, with the study's own settings.
+
+    Args:
+        study: The result of `load_study`.
+        method: "posterior" for posterior means and integrated evidence, or "ml" for maximum likelihood.
+        seed: A whole number, 0 or more. The same seed gives the same numbers.
+        cache: A folder in which to keep each person's fit for the next call.
+
+    Returns:
+        The fits, the comparison of the models, and the values for each trial.
+
+    Raises:
+        UserError: If the study has no trials, its sessions played different games, or an argument is not valid.
+    """
     games = {
         resolve_game(person.config or {}): person.row["participant"]
         for person in study.people
@@ -87,7 +103,7 @@ def fit_study(
             "Fit each game's sessions from a folder of its own, or use `report --pool-protocols`."
         )
     people = study.participants[["participant", "participant_excluded", "anxiety_group"]]
-    trials = study.trials[TRIAL_COLUMNS].merge(people, on="participant", how="left")
+    trials = study.trials[PLAY_COLUMNS].merge(people, on="participant", how="left")
     trials.index = trials["trial"].astype(str) + " of participant " + trials["participant"]  # For messages.
     if trials.empty:
         raise UserError("The study has no trials yet. Fit it once a session has some.")
@@ -105,52 +121,70 @@ def fit_trials(
     game: Game | None = None,
     settings: ModelSettings | None = None,
 ) -> Fits:
-    """Fit a table, or a CSV or Excel file, with participant, trial, partner, investment and returned.
+    """Fit every learning model to each participant in a table of trials, and compare the models.
 
-    It may also have `participant_excluded` and `anxiety_group`. `game` and `settings` default to the shipped
-    config's. `cache` is a folder in which each person's fit is kept for the next call.
+    Args:
+        trials: A table, or the path of a CSV or Excel file. It needs the columns `participant`, `trial`,
+            `partner`, `investment` and `returned`, the last two in dollars. It may also have
+            `participant_excluded` and `anxiety_group`.
+        method: "posterior" for posterior means and integrated evidence, or "ml" for maximum likelihood.
+        seed: A whole number, 0 or more. The same seed gives the same numbers.
+        cache: A folder in which to keep each person's fit for the next call.
+        game: The game that was played. By default it is the shipped config's.
+        settings: The `scoring.models` settings. By default they are the shipped config's.
+
+    Returns:
+        The fits, the comparison of the models, and the values for each trial.
+
+    Raises:
+        UserError: If an argument is not valid, or the table has a fault. The message names the row.
     """
     require_one_of("method", method, get_args(Method))
     require_seed(seed)
     game, settings = game or resolve_game(), settings or resolve_scoring().models
-    cohort = read_cohort(trials, game=game)
+    played = read_trust_trials(trials, game=game)
     ideal = ideal_parameters(game, settings.gamma_link)
 
     def fit(person: tuple[str, pd.DataFrame]) -> tuple[list[dict[str, Any]], dict[str, Any]]:
-        participant, played = person
-        choices = Choices.of(played, game=game, link=settings.gamma_link)
+        participant, own = person
+        choices = Choices.of(own, game=game, link=settings.gamma_link)
         estimates = fit_person_cached(choices, method=method, seed=seed, cache=cache)
-        facts = {"participant": participant, **_facts(choices)}
+        answered = choices.stakes[choices.stakes != 0]
+        facts = {"participant": participant, "n_choices": len(answered), "one_stake": len(set(answered)) == 1}
         # The draws would fill the memory in a large cohort.
         rows = [{"model": model, **found, **facts, "draws": None} for model, found in estimates.items()]
         return rows, trial_values(
-            played, choices, fitted=estimates[MAIN_MODEL], ideal=ideal, kalman=settings.kalman
+            own, choices, fitted=estimates[MAIN_MODEL], ideal=ideal, kalman=settings.kalman
         )
 
-    people = list(cohort.trials.groupby("participant", sort=False))
+    people = list(played.trials.groupby("participant", sort=False))
     rows, values = zip(*in_parallel(fit, people, label="Fitting", using="threads"), strict=True)
-    fits = _fits_table([row for person in rows for row in person], cohort, method)
-    per_trial = cohort.trials[["participant", "trial"]].assign(
+    fits = _fits_table([row for person in rows for row in person], played, method)
+    per_trial = played.trials[["participant", "trial"]].assign(
         **{name: np.concatenate([person[name] for person in values]) for name in values[0]}
     )
     comparison = compare_fits(fits, method)
-    notices = [*stray_partners(cohort), *proportion_notices(cohort, game), *_notices(fits, method)]
-    return Fits(fits, comparison, per_trial, cohort, method, int(seed), game, settings, notices)
+    notices = [*stray_partners(played), *proportion_notices(played, game), *_notices(fits, method)]
+    return Fits(fits, comparison, per_trial, played, method, int(seed), game, settings, notices)
 
 
 def require_seed(seed: int) -> None:
+    """Raise a UserError unless the seed is a whole number, 0 or more."""
     if not isinstance(seed, Integral) or seed < 0:
         raise UserError(f"seed must be a whole number, 0 or more, but is {seed!r}.")
 
 
 def log_evidence(fits: pd.DataFrame, method: Method) -> pd.DataFrame:
-    """Participants by models. For maximum likelihood it is −AIC / 2."""
+    """Give the log evidence in a fits table, with a row for each participant and a column for each model.
+
+    For maximum likelihood, the evidence is −AIC / 2.
+    """
     evidence = fits.assign(value=-fits["aic"] / 2 if method == "ml" else fits["log_evidence"])
     return evidence.pivot(index="participant", columns="model", values="value")
 
 
 def compare_fits(fits: pd.DataFrame, method: Method) -> pd.DataFrame:
-    """Model selection among the rows of a fits table that are marked as compared."""
+    """Compare the models on the rows of a fits table that are marked as compared, giving comparison.csv."""
     compared = fits[fits["compared"] == 1]
     groups = compared.groupby("participant")["anxiety_group"].first()
     comparison = compare_groups(log_evidence(compared, method), groups)
@@ -158,7 +192,16 @@ def compare_fits(fits: pd.DataFrame, method: Method) -> pd.DataFrame:
 
 
 def write_fits(fits: Fits, folder: Path | str, *, unreadable_inputs: int = 0) -> None:
-    """Write fits.csv, comparison.csv and model-trials.csv."""
+    """Write fits.csv, comparison.csv and model-trials.csv, with the settings in fit-settings.json.
+
+    Args:
+        fits: The result of `fit_trials` or `fit_study`.
+        folder: Where to write. It is made if need be.
+        unreadable_inputs: How many sessions could not be read. It is recorded with the settings.
+
+    Raises:
+        UserError: If the folder is inside a session, or a file there is open elsewhere or is another command's.
+    """
     provenance = {
         "method": fits.method,
         "seed": fits.seed,
@@ -174,13 +217,8 @@ def write_fits(fits: Fits, folder: Path | str, *, unreadable_inputs: int = 0) ->
         write_csv(fits.trials, scratch / TRIALS_FILE)
 
 
-def _facts(choices: Choices) -> dict[str, Any]:
-    answered = choices.stakes[choices.stakes != 0]
-    return {"n_choices": len(answered), "one_stake": len(set(answered)) == 1}
-
-
-def _fits_table(rows: list[dict[str, Any]], cohort: Cohort, method: Method) -> pd.DataFrame:
-    fits = pd.DataFrame(rows).join(cohort.people, on="participant")
+def _fits_table(rows: list[dict[str, Any]], played: TrustTrials, method: Method) -> pd.DataFrame:
+    fits = pd.DataFrame(rows).join(played.people, on="participant")
     fits["no_choices"] = fits["n_choices"] == 0
     fits["few_trials"] = fits["n_choices"] < MIN_CHOICES
     fits["excluded"] = fits["participant_excluded"] == 1
@@ -188,7 +226,9 @@ def _fits_table(rows: list[dict[str, Any]], cohort: Cohort, method: Method) -> p
     fits["imprecise"] = method == "posterior" and fits["log_evidence_error"] > MAX_EVIDENCE_ERROR
     fits["flag"] = joined_flags(fits[[*_NOT_COMPARED, "few_trials", "imprecise"]])
     about = ["n_choices", "anxiety_group", "participant_excluded", "compared", "flag"]
-    return fits[["participant", "model", *PARAMETERS, *_MEASURES[method], *about]]
+    intervals = [f"{name}_{end}" for name in all_parameters() for end in ("low", "high")]
+    measures = ["aic"] if method == "ml" else ["log_evidence", "log_evidence_error", *intervals]
+    return fits[["participant", "model", *all_parameters(), "nll", *measures, *about]]
 
 
 def _notices(fits: pd.DataFrame, method: Method) -> list[str]:

@@ -6,14 +6,24 @@ import numpy as np
 
 from analysis.errors import UserError
 from analysis.models.compiling import compiled
-from analysis.models.inputs import MAX_MAGNITUDE
-from analysis.models.rule import Flags, Signs
+from analysis.models.inputs.checked_table import MAX_MAGNITUDE
+from analysis.models.rules.choices import Flags, Signs
 from analysis.recording import Floats
 
 
 @dataclass(frozen=True)
 class Kalman:
-    """The task's own values, in the outcome's units. Both variances grow by `process_variance` each trial."""
+    """A Kalman filter's settings. The mean is in the outcome's units, and the variances in their square.
+
+    Attributes:
+        prior_mean: The outcome that is expected before any is seen.
+        prior_variance: The uncertainty about an option's mean before any trial.
+        noise_variance: The spread of outcomes around an option's mean.
+        process_variance: How much both options' variances grow after each trial.
+
+    Raises:
+        UserError: If a value is out of range. Only the process variance may be 0.
+    """
 
     prior_mean: float
     prior_variance: float
@@ -32,10 +42,16 @@ class Kalman:
     def components(
         self, opens: Flags, choices: Signs, outcomes: Floats, *, costs: bool = False
     ) -> tuple[dict[str, Floats], dict[str, Floats]]:
-        """V, RU, TU and V/TU before each trial's choice, and after its outcome.
+        """Work out the exploration model's terms on each trial.
 
-        `opens` marks where beliefs reset. A choice is 1 for the target, -1 for the other option, and 0 if
-        none was made, when nothing is seen.
+        Args:
+            opens: True on each trial where beliefs start afresh.
+            choices: 1 for the target, -1 for the other option, and 0 for a missed trial, which teaches nothing.
+            outcomes: Each trial's outcome.
+            costs: Whether a smaller outcome is better.
+
+        Returns:
+            The arrays `v`, `ru`, `tu` and `v_over_tu` before each choice, and the same after each outcome.
         """
         before, after = _filter(opens, choices, outcomes, *map(float, vars(self).values()))
         return _terms(before, costs), _terms(after, costs)

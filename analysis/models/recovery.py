@@ -12,9 +12,7 @@ from analysis.game import Game
 from analysis.models.definitions import MAIN_MODEL, MODELS, Method, draw_parameters, model_named
 from analysis.models.fitting import Fits, fit_trials, log_evidence, require_seed
 from analysis.models.simulation import simulate_choices, simulate_cohort
-from analysis.output import output_folder
 from analysis.settings import ModelSettings, resolve_game, resolve_scoring
-from analysis.tables import write_csv
 
 MIN_PEOPLE = 3
 MAX_PEOPLE = 5000
@@ -46,9 +44,22 @@ def recover(
     game: Game | None = None,
     settings: ModelSettings | None = None,
 ) -> Recovery:
-    """Simulate a cohort from each of `models`, and fit all four models to each cohort.
+    """Simulate a cohort from each of `models`, and fit every model to each cohort.
 
-    With `from_prior`, every parameter is drawn uniformly, which is what intervals are calibrated against.
+    Args:
+        participants: How many people to simulate from each model, from 3 to 5,000.
+        models: The names of the models to simulate.
+        method: "posterior" or "ml", as for `fit_trials`.
+        seed: A whole number, 0 or more. The same seed gives the same numbers.
+        from_prior: Whether to draw every parameter uniformly. Use this to check the intervals' coverage.
+        game: The game that is played. By default it is the shipped config's.
+        settings: The `scoring.models` settings. By default they are the shipped config's.
+
+    Returns:
+        The true and recovered parameters, and how often each model is taken for another.
+
+    Raises:
+        UserError: If a model or the method is unknown, or a number is out of range.
     """
     require_seed(seed)
     if not MIN_PEOPLE <= participants <= MAX_PEOPLE:
@@ -58,9 +69,7 @@ def recover(
     for model in map(model_named, models):
         random = np.random.default_rng([seed, list(MODELS).index(model.name)])
         truth = {
-            f"simulated-{number:04}": {name: random.uniform(*bounds) for name, bounds in model.bounds.items()}
-            if from_prior
-            else draw_parameters(model.name, random)
+            f"simulated-{number:04}": draw_parameters(model.name, random, from_prior=from_prior)
             for number in range(1, participants + 1)
         }
         trials = simulate_cohort(model.name, truth, game=game, random=random, link=settings.gamma_link)
@@ -70,7 +79,18 @@ def recover(
 
 
 def recover_fits(fits: Fits, *, cache: Path | None = None) -> Recovery:
-    """The paper's check: each compared person's fitted DBRL-2 plays their trials again, and is fitted anew."""
+    """Run the paper's check: each compared person's fitted DBRL-2 plays their trials, and is fitted anew.
+
+    Args:
+        fits: The result of `fit_trials` or `fit_study`. Its method, seed and settings are used again.
+        cache: A folder in which to keep each new fit for the next call.
+
+    Returns:
+        A recovery in which the true parameters are the ones that were first fitted.
+
+    Raises:
+        UserError: If fewer than three participants were compared.
+    """
     fitted = fits.parameters()
     truth = fitted.loc[fitted["compared"] == 1, list(MODELS[MAIN_MODEL].parameters)]
     if len(truth) < MIN_PEOPLE:
@@ -87,31 +107,11 @@ def recover_fits(fits: Fits, *, cache: Path | None = None) -> Recovery:
     return _assemble({MAIN_MODEL: (truth, refits)})
 
 
-def write_recovery(recovery: Recovery, folder: Path | str) -> None:
-    """Write recovery.csv, recovery-parameters.csv, confusion.csv and recovery.png."""
-    from analysis.models.recovery_figure import recovery_figure  # matplotlib is slow to import.
-
-    provenance = {
-        "data": "simulated",
-        "method": recovery.method,
-        "seed": recovery.seed,
-        "models": recovery.settings.model_dump(),
-        "game": recovery.game.model_dump(),
-    }
-    with output_folder(Path(folder), command="recovery", provenance=provenance) as scratch:
-        write_csv(recovery.summary, scratch / "recovery.csv")
-        write_csv(recovery.parameters, scratch / "recovery-parameters.csv")
-        write_csv(recovery.confusion, scratch / "confusion.csv")
-        recovery_figure(recovery).savefig(scratch / "recovery.png", dpi=150)
-
-
 def _assemble(cohorts: dict[str, tuple[pd.DataFrame, Fits]]) -> Recovery:
     parameters = pd.concat([_pairs(model, *cohort) for model, cohort in cohorts.items()], ignore_index=True)
-    confusion = pd.concat(
-        [_confusion(model, fits) for model, (_, fits) in cohorts.items()], ignore_index=True
-    )
+    confusion = pd.concat([_confusion(name, fits) for name, (_, fits) in cohorts.items()], ignore_index=True)
     summary = pd.DataFrame(
-        {"model": model, "parameter": name, **_agreement(pairs)}
+        {"model": model, "parameter": name, **agreement(pairs)}
         for (model, name), pairs in parameters.groupby(["model", "parameter"], sort=False)
     )
     _, fits = next(iter(cohorts.values()))
@@ -137,17 +137,16 @@ def _pairs(model: str, truth: pd.DataFrame, fits: Fits) -> pd.DataFrame:
     )
 
 
-def _agreement(pairs: pd.DataFrame) -> dict[str, float]:
+def agreement(pairs: pd.DataFrame) -> dict[str, float]:
+    """Give the cells of recovery.csv, such as `r` and `bias`, for one parameter's rows of `Recovery.parameters`."""
     true, recovered = pairs["true"], pairs["recovered"]
+    covered = true.between(pairs["low"], pairs["high"]).where(pairs["low"].notna())
     varies = min(true.std(), recovered.std()) > 1e-9
     return {
         "r": true.corr(recovered) if varies else np.nan,
         "bias": (recovered - true).mean(),
         "rmse": np.sqrt(np.square(recovered - true).mean()),
-        "coverage": true.between(pairs["low"], pairs["high"])
-        .where(pairs["low"].notna())
-        .astype(float)
-        .mean(),
+        "coverage": covered.astype(float).mean(),
         "participants": len(pairs),
     }
 

@@ -18,7 +18,7 @@ _GRID_POINTS = 4001
 
 @dataclass(frozen=True)
 class Selection:
-    """One value for each model. `risk` is the chance that all the models are equally common."""
+    """Each array has one value for each model. `risk` is the chance that all the models are equally common."""
 
     alpha: Floats
     frequency: Floats
@@ -28,7 +28,17 @@ class Selection:
 
 
 def select_model(log_evidence: ArrayLike) -> Selection:
-    """`log_evidence` has a row for each person and a column for each model. The Dirichlet prior is 1."""
+    """Estimate how common each model is in the population, under a Dirichlet prior of 1.
+
+    Args:
+        log_evidence: Natural logs of the evidence, with a row for each person and a column for each model.
+
+    Returns:
+        Each model's expected frequency, and the chance that it is the commonest.
+
+    Raises:
+        UserError: If the array is empty, is not two-dimensional, or has a value that is not finite.
+    """
     evidence = np.asarray(log_evidence, dtype=float)
     if evidence.ndim != 2 or not evidence.size or not np.isfinite(evidence).all():
         raise UserError(
@@ -56,7 +66,18 @@ def select_model(log_evidence: ArrayLike) -> Selection:
 
 
 def compare_groups(log_evidence: pd.DataFrame, groups: "pd.Series[str] | None" = None) -> pd.DataFrame:
-    """A row for each model in the group `all`, then in each of `groups`. Both are indexed by participant."""
+    """Run `select_model` on everyone, and then on each group.
+
+    Args:
+        log_evidence: A table indexed by participant, with a column for each model.
+        groups: Each participant's group, indexed by participant.
+
+    Returns:
+        A row for each group and model. Everyone together is the group `all`.
+
+    Raises:
+        UserError: If a log evidence is not finite.
+    """
     cohorts = [("all", log_evidence), *([] if groups is None else log_evidence.groupby(groups))]
     rows = [
         (group, model, found.frequency[at], found.exceedance[at], found.protected_exceedance[at], alpha, size)

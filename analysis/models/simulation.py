@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.game import Game
-from analysis.models.cohort import TRIAL_COLUMNS
-from analysis.models.definitions import Link
 from analysis.models.fitting import Fits, require_seed
+from analysis.models.inputs.trust_trials import PLAY_COLUMNS
 from analysis.models.learner import Learner
+from analysis.models.rules.choices import Link
 from analysis.schedule import make_schedule
 
 
@@ -21,7 +21,21 @@ def simulate_cohort(
     random: np.random.Generator,
     link: Link = "linear",
 ) -> pd.DataFrame:
-    """Trials for `fit_trials`. Each participant in `parameters` plays a fresh schedule and misses nothing."""
+    """Simulate people who each play a fresh schedule and miss no trial.
+
+    Args:
+        model: The name of the model that makes the choices.
+        parameters: For each participant's ID, their parameters by name.
+        game: The game that they play.
+        random: The source of random numbers.
+        link: Whether the decay γ is "linear" or goes through a "logit".
+
+    Returns:
+        A table for `fit_trials`, with a row for each trial and the amounts in dollars.
+
+    Raises:
+        UserError: If the model or link is unknown, or a parameter is missing or outside its bounds.
+    """
     rows = []
     for participant, own in parameters.items():
         learner = Learner(model, own, link=link)
@@ -31,17 +45,27 @@ def simulate_cohort(
             returned = game.returned_cents(stake, trial.return_rate) / 100
             learner.observe(trial.partner, investment=stake, returned=returned)
             rows.append((participant, trial.trial, trial.partner, stake, returned))
-    return pd.DataFrame(rows, columns=TRIAL_COLUMNS)
+    return pd.DataFrame(rows, columns=PLAY_COLUMNS)
 
 
 def simulate_choices(fits: Fits, *, seed: int = 0) -> pd.DataFrame:
-    """Each person's trials played again by their fitted DBRL-2, with its `investment` and `returned`.
+    """Let each person's fitted DBRL-2 play their trials again.
 
     The partner pays the rate that the person saw, so gains and losses, and with them the chances of the high
     stake, are those of `fits.trials`. A missed trial stays missed.
+
+    Args:
+        fits: The result of `fit_trials` or `fit_study`.
+        seed: A whole number, 0 or more. The same seed gives the same choices.
+
+    Returns:
+        The trials that were fitted, with the model's `investment` and `returned` in dollars.
+
+    Raises:
+        UserError: If the seed is not valid.
     """
     require_seed(seed)
-    trials, game = fits.cohort.trials, fits.game
+    trials, game = fits.played.trials, fits.game
     # Each person has their own stream, so that a newcomer changes nobody else's choices.
     draws = trials.groupby("participant")["trial"].transform(
         lambda own: np.random.default_rng([seed, *str(own.name).encode()]).random(len(own))

@@ -7,11 +7,12 @@ from typing import Any, get_args
 
 import pandas as pd
 
+from analysis.models.estimation.caching import open_cache
 from analysis.output import output_folder
 from analysis.report.catalogue import Table
 from analysis.report.figures.catalogue import draw_figures
 from analysis.report.findings import Findings, analyse
-from analysis.report.learning import METHOD, open_cache
+from analysis.report.learning import CACHE_NAME, METHOD
 from analysis.report.methods import methods_text
 from analysis.report.page import report_page
 from analysis.report.r_script import r_script
@@ -56,7 +57,7 @@ def write_report(
     sample = Sample(study, path)
     if not pool_protocols:
         require_one_protocol(sample)
-    findings = analyse(sample, open_cache(out, list(study.participants["participant"])))
+    findings = analyse(sample, open_cache(out / CACHE_NAME, list(study.participants["participant"])))
     with output_folder(out, command="report", provenance=_provenance(findings)) as scratch:
         _write_tables(findings, scratch)
         _write_texts(findings, scratch)

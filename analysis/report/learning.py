@@ -1,22 +1,18 @@
 """The learning models' part in the report: fits, values for each trial, simulated choices and recovery."""
 
-import contextlib
-import json
-import shutil
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
 from analysis.game import Game
-from analysis.models.caching import code_fingerprint
-from analysis.models.cohort import TRIAL_COLUMNS
-from analysis.models.definitions import MAIN_MODEL, PARAMETERS, Method
+from analysis.models.definitions import MAIN_MODEL, Method, all_parameters
 from analysis.models.fitting import Fits, compare_fits, fit_trials
+from analysis.models.inputs.trust_trials import PLAY_COLUMNS
 from analysis.models.recovery import MIN_PEOPLE, recover_fits
 from analysis.models.simulation import simulate_choices
-from analysis.settings import ModelSettings, trustgaze_version
+from analysis.settings import ModelSettings
 
 CACHE_NAME = ".trustgaze-report-cache"
 METHOD: Method = "posterior"
@@ -32,7 +28,7 @@ class Learning:
     """`fits` and `comparison` are as `trustgaze fit` writes them. With nobody to fit, all are empty."""
 
     fits: pd.DataFrame = field(
-        default_factory=lambda: _no_rows("participant", "model", "anxiety_group", *PARAMETERS)
+        default_factory=lambda: _no_rows("participant", "model", "anxiety_group", *all_parameters())
     )
     trials: pd.DataFrame = field(default_factory=lambda: _no_rows("participant", "trial", *_VALUES))
     comparison: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -41,7 +37,7 @@ class Learning:
 
     @property
     def parameters(self) -> pd.DataFrame:
-        return self.fits[self.fits["model"] == MAIN_MODEL].set_index("participant")[list(PARAMETERS)]
+        return self.fits[self.fits["model"] == MAIN_MODEL].set_index("participant")[all_parameters()]
 
 
 def fit_learning(
@@ -54,7 +50,7 @@ def fit_learning(
     """`played` has the trials of each game. Pooled protocols can differ in stakes and in ideal learner."""
     games = [
         fit_trials(
-            trials[[*TRIAL_COLUMNS, "anxiety_group"]],
+            trials[[*PLAY_COLUMNS, "anxiety_group"]],
             method=METHOD,
             game=game,
             settings=settings,
@@ -78,28 +74,6 @@ def fit_learning(
         pd.concat(recovered, ignore_index=True) if recovered else pd.DataFrame(),
         [notice for game in games for notice in game.notices],
     )
-
-
-def open_cache(out: Path, participants: Collection[str]) -> Path:
-    """The folder of saved fits, emptied if someone has left the study or the program has changed.
-
-    A saved fit is named by its data and settings, so it is never stale; but a withdrawn person's must go.
-    """
-    folder = out / CACHE_NAME
-    roster, program = folder / "roster.json", f"{trustgaze_version()} {code_fingerprint()}"
-    with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
-        saved = json.loads(roster.read_bytes())
-        if saved["program"] == program and set(saved["participants"]) <= set(participants):
-            return _enrol(roster, program, participants)
-    if folder.exists():
-        shutil.rmtree(folder)
-    folder.mkdir(parents=True)
-    return _enrol(roster, program, participants)
-
-
-def _enrol(roster: Path, program: str, participants: Collection[str]) -> Path:
-    roster.write_text(json.dumps({"program": program, "participants": list(participants)}), encoding="utf-8")
-    return roster.parent
 
 
 def _trial_values(fits: Fits) -> pd.DataFrame:

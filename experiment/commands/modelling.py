@@ -52,12 +52,12 @@ def fit(
     else:
         game, settings = _configured(config, near=path)
         fits = fit_trials(path, method=method, seed=seed, game=game, settings=settings)
-        if path.with_name("participants.csv").exists() and fits.cohort.people["anxiety_group"].isna().all():
+        if path.with_name("participants.csv").exists() and fits.played.people["anxiety_group"].isna().all():
             notices = [f"{path} gives no anxiety_group. Fit the study folder to compare by group too."]
     out = out or options.default_out(path, "fit")
     write_fits(fits, out, unreadable_inputs=len(problems))
     _show_comparison(fits.comparison)
-    say(f"Fitted {len(fits.cohort.people)} participant(s). The tables are in {out}")
+    say(f"Fitted {len(fits.played.people)} participant(s). The tables are in {out}")
     report([*notices, *fits.notices], problems)
 
 
@@ -112,7 +112,8 @@ def recovery(
 ) -> None:
     """Simulate each learning model on the configured schedule, and see what fitting recovers."""
     from analysis.models.definitions import MAIN_MODEL
-    from analysis.models.recovery import recover, write_recovery
+    from analysis.models.recovery import recover
+    from analysis.models.recovery_figure import write_recovery
 
     game, settings = _configured(config, near=Path())
     found = recover(participants=participants, method=method, seed=seed, game=game, settings=settings)

@@ -9,8 +9,8 @@ from scipy import optimize, stats
 from analysis.errors import UserError
 from analysis.models.bandit import fit_bandit
 from analysis.models.kalman import Kalman
-from analysis.models.probit import fit_probit
-from tests.support import reference
+from analysis.models.search.probit import fit_probit
+from tests.support import KNOWN, reference
 
 APPENDIX = Kalman(34, 400, 400)
 TERMS = ["v", "ru", "tu", "v_over_tu", "pc"]
@@ -30,7 +30,7 @@ def player():
 
 
 def test_table_a1_is_reproduced():
-    printed = pd.read_csv(reference("kalman-table-a1.csv"))
+    printed = pd.read_csv(KNOWN / "kalman-table-a1.csv")
     ours = fit_bandit(printed, APPENDIX, outcome="cost").components[TERMS].to_numpy(float)
     theirs = printed[[f"printed_{name}" for name in TERMS]].to_numpy()
     np.testing.assert_allclose(ours[:-1], theirs[:-1], atol=0.00501)

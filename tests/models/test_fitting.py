@@ -7,10 +7,10 @@ from pandas.testing import assert_frame_equal
 from scipy import stats
 
 from analysis.errors import UserError
-from analysis.models import caching
 from analysis.models.definitions import MODELS, draw_parameters
+from analysis.models.estimation import caching
+from analysis.models.estimation.ideal_learner import ideal_parameters
 from analysis.models.fitting import fit_trials
-from analysis.models.ideal import ideal_parameters
 from analysis.models.learner import Learner
 from analysis.models.recovery import recover, recover_fits
 from analysis.models.simulation import simulate_choices, simulate_cohort

@@ -10,9 +10,9 @@ from pandas.testing import assert_frame_equal
 
 from analysis import sheets
 from analysis.errors import UserError
-from analysis.models import inputs
-from analysis.models.bandit_trials import read_bandit
-from analysis.models.cohort import proportion_notices, read_cohort, stray_partners
+from analysis.models.inputs import checked_table
+from analysis.models.inputs.bandit_trials import read_bandit
+from analysis.models.inputs.trust_trials import proportion_notices, read_trust_trials, stray_partners
 from analysis.settings import resolve_game
 from analysis.tables import write_csv
 
@@ -38,22 +38,22 @@ def saved(text):
 
 
 def test_ids_stay_text_and_a_missed_trial_needs_no_return():
-    cohort = read_cohort(saved(TRIALS), game=GAME)
+    cohort = read_trust_trials(saved(TRIALS), game=GAME)
     assert list(cohort.trials["returned"]) == [18, 0.2, 0, 2.5]
     assert cohort.people["participant_excluded"].to_dict() == {"007": 0, "7": 1}
     assert cohort.people["anxiety_group"].dropna().to_dict() == {"007": "high"}
 
 
 def test_an_id_that_looks_like_a_formula_survives_a_round_trip():
-    write_csv(read_cohort(saved(TRIALS.replace("007", "-7")), game=GAME).trials, Path("again.csv"))
-    assert list(read_cohort("again.csv", game=GAME).people.index) == ["-7", "7"]
+    write_csv(read_trust_trials(saved(TRIALS.replace("007", "-7")), game=GAME).trials, Path("again.csv"))
+    assert list(read_trust_trials("again.csv", game=GAME).people.index) == ["-7", "7"]
 
 
 @given(st.permutations(TRIALS.splitlines()[1:]))
 def test_rows_may_come_in_any_order(rows):
     def read(rows):
         table = pd.DataFrame([row.split(",") for row in rows], columns=TRIALS.split()[0].split(","))
-        return read_cohort(table.mask(table == ""), game=GAME).trials
+        return read_trust_trials(table.mask(table == ""), game=GAME).trials
 
     assert_frame_equal(read(rows), read(TRIALS.splitlines()[1:]))
 
@@ -87,43 +87,43 @@ def test_rows_may_come_in_any_order(rows):
 )
 def test_a_fault_in_trials_is_named_with_its_row(old, new, message):
     with pytest.raises(UserError, match=re.escape(message)):
-        read_cohort(saved(TRIALS.replace(old, new)), game=GAME)
+        read_trust_trials(saved(TRIALS.replace(old, new)), game=GAME)
 
 
 def test_a_partner_met_once_among_regulars_is_pointed_out(trials):
-    assert not stray_partners(read_cohort(trials, game=GAME)) + stray_partners(
-        read_cohort(trials[:3], game=GAME)
+    assert not stray_partners(read_trust_trials(trials, game=GAME)) + stray_partners(
+        read_trust_trials(trials[:3], game=GAME)
     )
     trials.loc[8, "partner"] = "AmLa5"
-    assert "'AmLa5' (participant 007, trial 9)" in stray_partners(read_cohort(trials, game=GAME))[0]
+    assert "'AmLa5' (participant 007, trial 9)" in stray_partners(read_trust_trials(trials, game=GAME))[0]
 
 
 def test_a_fault_in_a_data_frame_is_named_with_its_label(trials):
     with pytest.raises(UserError, match="The table has no column partner"):
-        read_cohort(trials.drop(columns="partner"), game=GAME)
+        read_trust_trials(trials.drop(columns="partner"), game=GAME)
     trials["returned"] = trials["returned"].astype(object).mask(trials.index == 100, "lots")
     with pytest.raises(UserError, match="row 100: returned is 'lots'"):
-        read_cohort(trials[96:], game=GAME)
+        read_trust_trials(trials[96:], game=GAME)
 
 
 @pytest.mark.parametrize("limit", ["MAX_PARTICIPANTS", "MAX_TRIALS_EACH"])
 def test_too_large_a_table_is_refused(trials, monkeypatch, limit):
-    monkeypatch.setattr(inputs, limit, 3)
+    monkeypatch.setattr(checked_table, limit, 3)
     with pytest.raises(UserError, match="over the limit of 3"):
-        read_cohort(trials, game=GAME)
+        read_trust_trials(trials, game=GAME)
 
 
 def test_too_many_rows_are_refused_before_they_are_read(monkeypatch):
     monkeypatch.setattr(sheets, "MAX_ROWS", 3)
     with pytest.raises(UserError, match="over the limit of 3 rows"):
-        read_cohort(saved(TRIALS), game=GAME)
+        read_trust_trials(saved(TRIALS), game=GAME)
 
 
 def test_columns_that_are_not_needed_take_no_memory():
     extra = ",0.25" * 200
     path = saved("\n".join([TRIALS.split()[0] + extra, *(f"a,{n},Am,1,2,,0{extra}" for n in range(1, 3000))]))
     tracemalloc.start()
-    read_cohort(path, game=GAME)
+    read_trust_trials(path, game=GAME)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 6 * Path(path).stat().st_size
@@ -133,10 +133,10 @@ def test_columns_that_are_not_needed_take_no_memory():
 def test_proportions_in_place_of_dollars_are_refused_or_pointed_out(trials, multiple):
     shares = trials["returned"] / trials["investment"] / multiple
     with pytest.raises(UserError, match="seems to hold proportions"):
-        read_cohort(trials.assign(returned=shares), game=GAME)
-    assert not proportion_notices(read_cohort(trials, game=GAME), GAME)
+        read_trust_trials(trials.assign(returned=shares), game=GAME)
+    assert not proportion_notices(read_trust_trials(trials, game=GAME), GAME)
     trials["returned"] = trials["returned"].mask(trials["participant"] == "007", shares)
-    assert "over 4 for 007." in proportion_notices(read_cohort(trials, game=GAME), GAME)[0]
+    assert "over 4 for 007." in proportion_notices(read_trust_trials(trials, game=GAME), GAME)[0]
 
 
 def test_bandit_blocks_are_in_numeric_order_and_the_target_is_the_first_label():

@@ -10,17 +10,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.errors import UserError
-from analysis.models.choices import Choices
-from analysis.models.definitions import MODELS, PARAMETERS, draw_parameters
+from analysis.models.definitions import MODELS, draw_parameters
 from analysis.models.learner import Learner
+from analysis.models.rules.bayesian import PARAMETERS
+from analysis.models.rules.choices import Choices
 from analysis.settings import resolve_game
-from tests.support import reference
+from tests.support import KNOWN
 
 GAME = resolve_game()
 PLAYS = [(0, 0), (1, 1), (10, 10), (1, 1.8), (1, 0.2), (10, 10.01), (10, 0)]
 
 
-def by_the_book(model, parameters, plays, link):
+def by_the_book(parameters, plays, link):
     """p, H and ΔH for each trial, and the NLL, as the manual states them."""
     own = dict.fromkeys(PARAMETERS, 0) | parameters
     beliefs, values, nll = {}, [], 0
@@ -32,7 +33,7 @@ def by_the_book(model, parameters, plays, link):
         values.append((p, h, change))
         nll -= math.log({10: p, 1: q, 0: 1}[stake])
         if returned != stake:
-            x = max(change - own["phi"], 0) if model == "DBRL-phi" else change
+            x = max(change - own["phi"], 0) if "phi" in parameters else change
             gammas = [own[f"gamma0_{side}"] + own[f"gamma1_{side}"] * x for side in ("pos", "neg")]
             gammas = np.clip([1 / (1 + math.exp(-g)) for g in gammas] if link == "logit" else gammas, 0.01, 1)
             beliefs[partner] = ((a + (returned > stake)) * gammas[0], (b + (returned < stake)) * gammas[1], h)
@@ -41,11 +42,11 @@ def by_the_book(model, parameters, plays, link):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_the_known_answers_are_reproduced(model):
-    known = json.loads(reference("learning-example.json").read_text(encoding="utf-8"))[model]
-    trials = pd.read_csv(reference("learning-example.csv"))
+    known = json.loads((KNOWN / "learning-example.json").read_text(encoding="utf-8"))[model]
+    trials = pd.read_csv(KNOWN / "learning-example.csv")
     choices, point = Choices.of(trials, game=GAME, link="linear"), MODELS[model].vector(known["parameters"])
-    assert choices.nll(point[None])[0] == pytest.approx(known["nll"], abs=1e-7)
-    np.testing.assert_allclose(choices.trace(point)[0], trials[f"p_high_{model}"], atol=1e-9)
+    assert MODELS[model].nll(choices, point[None])[0] == pytest.approx(known["nll"], abs=1e-7)
+    np.testing.assert_allclose(MODELS[model].trace(choices, point)[0], trials[f"p_high_{model}"], atol=1e-9)
 
     learner = Learner(model, known["parameters"])
     for row, expected in zip(trials.itertuples(), trials[f"p_high_{model}"], strict=True):
@@ -65,16 +66,17 @@ def test_the_compiled_rule_agrees_with_plain_arithmetic(model, link, plays, data
     choices = Choices.of(
         pd.DataFrame(plays, columns=["partner", "investment", "returned"]), game=GAME, link=link
     )
-    values, nll = by_the_book(model, parameters, plays, link)
+    values, nll = by_the_book(parameters, plays, link)
     point = MODELS[model].vector(parameters)
-    np.testing.assert_allclose(choices.trace(point), values, atol=1e-8)
-    assert choices.nll(point[None])[0] == pytest.approx(nll, abs=1e-7)
+    np.testing.assert_allclose(MODELS[model].trace(choices, point), values, atol=1e-8)
+    assert MODELS[model].nll(choices, point[None])[0] == pytest.approx(nll, abs=1e-7)
 
 
 def test_a_point_scores_the_same_alone_as_in_a_crowd(trials):
     choices = Choices.of(trials[:96], game=GAME, link="linear")
     points = np.random.default_rng(0).uniform(*MODELS["DBRL-phi"].box, (300, 7))
-    assert list(choices.nll(points)) == [choices.nll(point[None])[0] for point in points]
+    nll = MODELS["DBRL-phi"].nll
+    assert list(nll(choices, points)) == [nll(choices, point[None])[0] for point in points]
 
 
 @given(model=st.sampled_from(list(MODELS)), seed=st.integers(0, 2**32))
@@ -101,7 +103,8 @@ def test_a_learner_refuses_what_it_cannot_play(model, changes, link, message):
 def test_a_learner_imports_little_and_compiles_only_when_made():
     script = """
 import sys
-from analysis.models.learner import Learner, trace
+from analysis.models.learner import Learner
+from analysis.models.rules.bayesian import _trace as trace
 learner = Learner("BRL", {"zeta": 5, "psi": 0.5, "gamma0_pos": 1, "gamma0_neg": 1})
 made = list(trace.signatures)
 learner.observe("A", investment=10, returned=18)

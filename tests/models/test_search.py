@@ -1,13 +1,15 @@
 """The sampler and the optimiser, on problems whose answers are known another way."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import optimize, special, stats
 
-from analysis.models.choices import Choices
 from analysis.models.definitions import MODELS
-from analysis.models.optimiser import minimise
-from analysis.models.sampler import sample_posterior
+from analysis.models.rules.choices import Choices
+from analysis.models.search.optimiser import minimise
+from analysis.models.search.sampler import sample_posterior
 from analysis.settings import resolve_game
 
 BOX = np.array([[0.0, -2, 1], [1, 2, 20]])
@@ -48,9 +50,10 @@ def test_the_sampler_weighs_two_far_peaks():
 
 def test_a_persons_evidence_agrees_with_brute_force(trials):
     choices, box = Choices.of(trials[:96], game=resolve_game(), link="linear"), MODELS["BRL"].box
+    nll = partial(MODELS["BRL"].nll, choices)
     points = stats.qmc.scale(stats.qmc.Sobol(4, seed=0).random_base2(19), *box)
-    brute = special.logsumexp(-choices.nll(points), b=1 / len(points))
-    found = sample_posterior(choices.nll, box, np.random.default_rng(0), min_runs=12, max_runs=24)
+    brute = special.logsumexp(-nll(points), b=1 / len(points))
+    found = sample_posterior(nll, box, np.random.default_rng(0), min_runs=12, max_runs=24)
     assert found.log_evidence == pytest.approx(brute, abs=0.2)
     assert 0 < found.error < 0.1
 
@@ -58,7 +61,7 @@ def test_a_persons_evidence_agrees_with_brute_force(trials):
 def test_the_optimiser_matches_scipy_where_the_likelihood_is_smooth(trials):
     box = MODELS["BRL"].box
     for _, person in trials.groupby("participant"):
-        nll = Choices.of(person, game=resolve_game(), link="linear").nll
+        nll = partial(MODELS["BRL"].nll, Choices.of(person, game=resolve_game(), link="linear"))
         theirs = optimize.minimize(lambda point, nll=nll: nll(point[None])[0], box.mean(axis=0), bounds=box.T)
         assert minimise(nll, box, np.random.default_rng(0))[1] <= theirs.fun + 1e-4
 

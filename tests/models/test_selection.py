@@ -9,13 +9,13 @@ from scipy import stats
 
 from analysis.errors import UserError
 from analysis.models.selection import select_model
-from tests.support import reference
+from tests.support import KNOWN
 
 EVIDENCE = arrays(float, st.tuples(st.integers(1, 30), st.integers(1, 16)), elements=st.floats(-2000, 0))
 
 
 def test_spms_results_are_reproduced():
-    cases = json.loads(reference("model-selection.json").read_text(encoding="utf-8"))["cases"]
+    cases = json.loads((KNOWN / "model-selection.json").read_text(encoding="utf-8"))["cases"]
     assert len(cases) == 3
     for case in cases.values():
         found = select_model(case["lme"])

@@ -9,7 +9,7 @@ from scipy import stats
 
 from analysis.report import mixed
 from analysis.report.mixed import CannotFit, fit_mixed
-from tests.support import reference
+from tests.support import KNOWN
 
 SLOPES = "y ~ x + (1 + x | s)"
 
@@ -23,8 +23,8 @@ def balanced(seed, people=10, each=8, slope_sd=1.5):
 
 @pytest.mark.parametrize("name", ["int_0", "slope_2", "slope2_0", "sing_1"])
 def test_matches_lme4(name):
-    expected = json.loads(reference("mixed-models/lme4.json").read_bytes())["fits"][name]
-    fit = fit_mixed(expected["formula"], pd.read_csv(reference(f"mixed-models/{name}.csv.gz")))
+    expected = json.loads((KNOWN / "mixed-models/lme4.json").read_bytes())["fits"][name]
+    fit = fit_mixed(expected["formula"], pd.read_csv(KNOWN / f"mixed-models/{name}.csv.gz"))
     assert list(fit.terms["t"]) == pytest.approx(expected["t"], abs=0.01)
     assert fit.singular == (name == "sing_1")
     if not fit.singular:  # At the boundary, the degrees of freedom depend on where the search stops.

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pytest
 
 from analysis.errors import UserError
-from analysis.models import caching
+from analysis.models.estimation import caching
 from analysis.report import build, learning
 from analysis.report.build import write_report
 from analysis.report.catalogue import BY_ID
@@ -232,7 +232,7 @@ def test_saved_fits_are_reused_but_never_stale_nor_kept_for_someone_who_withdrew
     assert re.search(
         "GAD-7 alone.*50 ms bins.*logit", (out / "methods.txt").read_text(encoding="utf-8"), re.S
     )
-    monkeypatch.setattr(learning, "trustgaze_version", lambda: "99")
+    monkeypatch.setattr(caching, "code_fingerprint", lambda: "edited")
     assert fits_made() == 1
     assert first.name.removeprefix("session-") in text_of(out)
 

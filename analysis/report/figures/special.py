@@ -6,9 +6,9 @@ from matplotlib.axes import Axes
 from scipy import stats
 
 from analysis.models.definitions import MAIN_MODEL, MODELS
-from analysis.models.recovery_figure import LABELS
+from analysis.models.recovery_figure import draw_recovery
 from analysis.report.figures.plots import MIN_FOR_INTERVAL, mean_marks, scatter, series
-from analysis.report.figures.style import EVERYONE, GREY, INK, LEVELS
+from analysis.report.figures.style import INK, LEVELS
 
 MOST_TRIALS_SHOWN = 1500
 
@@ -52,11 +52,4 @@ def evidence(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
 
 
 def recovery(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
-    name = rows["parameter"].iloc[0]
-    bounds = MODELS[MAIN_MODEL].bounds[name]
-    axes.plot(bounds, bounds, color=GREY, ls="dotted", lw=1)
-    axes.vlines(rows[x], rows["low"], rows["high"], color=INK, alpha=0.12, lw=0.8)
-    scatter(axes, rows[x].to_numpy(), rows[y].to_numpy(), EVERYONE)
-    varies = np.ptp(rows[x]) > 0 and np.ptp(rows[y]) > 0
-    agreement = f" (r = {rows[x].corr(rows[y]):.2f})" if varies else ""
-    axes.set(title=LABELS[name] + agreement, xlabel="Fitted to the participant", ylabel="Recovered")
+    draw_recovery(axes, rows, MAIN_MODEL, colour=INK, true_label="Fitted to the participant")

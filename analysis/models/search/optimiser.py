@@ -24,11 +24,21 @@ TOLERANCE = 1e-5
 
 
 def minimise(
-    cost: Cost, box: Floats, random: np.random.Generator, *, starts: Sequence[Floats] = ()
+    cost: Cost, box: Floats, random: np.random.Generator, *, starts: Sequence[Sequence[float]] = ()
 ) -> tuple[Floats, float]:
-    """The best point found, and its cost, which is never above that of any of `starts`."""
+    """Search a box for the point with the lowest cost.
+
+    Args:
+        cost: Gives a cost for each row of an array of points.
+        box: A row of lower bounds, and a row of upper bounds.
+        random: The source of random numbers.
+        starts: Points to try as well. Any that lies outside the box is moved to its edge.
+
+    Returns:
+        The best point found, and its cost. That is never above the cost of a start.
+    """
     size = box.shape[1]
-    points = np.vstack([*starts, random.uniform(box[0], box[1], (SCREENED, size))])
+    points = np.vstack([*starts, random.uniform(box[0], box[1], (SCREENED, size))]).clip(*box)
     costs = cost(points)
     kept = random.permutation(np.argsort(costs, kind="stable")[:POPULATION])
     points, costs = points[kept], costs[kept]
@@ -36,7 +46,7 @@ def minimise(
         # At first each point follows only its neighbours on a ring, so that several valleys are searched.
         reach = NEIGHBOURS if generation < EXPLORING_GENERATIONS else POPULATION
         offspring = _breed(points, costs, box, reach, random.random((POPULATION, size + 4)))
-        if _keep_better(points, costs, offspring, cost(offspring)) < TOLERANCE:
+        if keep_better(points, costs, offspring, cost(offspring), np.zeros(POPULATION)) < TOLERANCE:
             break
     best = costs.argmin()
     return points[best], float(costs[best])
@@ -69,11 +79,15 @@ def _breed(points: Floats, costs: Floats, box: Floats, reach: int, chances: Floa
 
 
 @compiled
-def _keep_better(points: Floats, costs: Floats, offspring: Floats, offspring_costs: Floats) -> float:
-    """Replace the points that their offspring beat. Gives how far the mean cost is above the best."""
+def keep_better(points: Floats, costs: Floats, rivals: Floats, rival_costs: Floats, margins: Floats) -> float:
+    """Replace each point with its rival, unless the rival costs more by the point's margin or over.
+
+    With margins of 0 this is selection, and with random ones it is Metropolis's rule. The result is how far
+    the mean cost is above the best.
+    """
     for member in range(len(points)):
-        if offspring_costs[member] < costs[member]:
-            costs[member] = offspring_costs[member]
+        if rival_costs[member] - costs[member] < margins[member]:
+            costs[member] = rival_costs[member]
             for axis in range(points.shape[1]):
-                points[member, axis] = offspring[member, axis]
+                points[member, axis] = rivals[member, axis]
     return float(costs.mean() - costs.min())

@@ -6,13 +6,17 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import UserError
-from analysis.models.inputs import Input, as_text
+from analysis.models.inputs.checked_table import CheckedTable, as_text
 from analysis.sheets import BLANKS
 
 
 def read_bandit(data: pd.DataFrame | Path | str, target: str | int | None) -> tuple[pd.DataFrame, str]:
-    """The trials and the target's label. `sign` is 1 for the target, -1 for the other option, 0 if missed."""
-    table = Input.of(
+    """Read and check a table or its file, and give its trials in order and the target's label.
+
+    The added column `sign` is 1 for the target, -1 for the other option, and 0 for a missed trial. A UserError
+    names the row of any fault.
+    """
+    table = CheckedTable.of(
         data, texts=["participant", "block", "choice"], numbers=["trial", "outcome"], optional=["block"]
     )
     frame = table.frame
@@ -38,7 +42,7 @@ def read_bandit(data: pd.DataFrame | Path | str, target: str | int | None) -> tu
     return trials.sort_values(["participant", "number", "block", "trial"], ignore_index=True), target
 
 
-def _require_whole_blocks(table: Input, trials: pd.DataFrame, within: list[str]) -> None:
+def _require_whole_blocks(table: CheckedTable, trials: pd.DataFrame, within: list[str]) -> None:
     """Beliefs begin at the prior, so a block must start at 0 or 1, or number on from another block."""
     blocks = trials.groupby(within)
     firsts, lasts = blocks.head(1), blocks.tail(1)
@@ -50,7 +54,7 @@ def _require_whole_blocks(table: Input, trials: pd.DataFrame, within: list[str])
     )
 
 
-def _target(table: Input, choices: "pd.Series[str]", target: str | int | None) -> str:
+def _target(table: CheckedTable, choices: "pd.Series[str]", target: str | int | None) -> str:
     # The rarest label is the likeliest slip, wherever in the file it first appears.
     options = sorted(choices.value_counts().index[:2])
     if not options:

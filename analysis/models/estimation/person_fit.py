@@ -1,14 +1,15 @@
-"""Fits the four learning models to one person."""
+"""Fits the learning models to one person."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from analysis.models.choices import Choices
 from analysis.models.definitions import MAIN_MODEL, MODELS, Method, Model
-from analysis.models.optimiser import minimise
-from analysis.models.sampler import sample_posterior
+from analysis.models.rules.choices import Choices
+from analysis.models.search.optimiser import minimise
+from analysis.models.search.sampler import sample_posterior
 from analysis.recording import Floats
 
 Estimate = dict[str, Any]  # Cells of the fits table and, for DBRL-2's posterior, a list of `draws`.
@@ -21,7 +22,10 @@ MAX_RUNS_TIMES_TRIALS = 20_000
 
 
 def fit_person(choices: Choices, *, method: Method, seed: int) -> dict[str, Estimate]:
-    """Each model's estimate. The draws follow from the seed and these choices, and from nobody else's."""
+    """Give each model's estimate, by the model's name.
+
+    The random numbers follow from the seed and this person's choices, so nobody else's data affect the fit.
+    """
     estimates: dict[str, Estimate] = {}
     for index, (name, model) in enumerate(MODELS.items()):
         random = np.random.default_rng([seed, index, choices.fingerprint()])
@@ -35,12 +39,11 @@ def fit_person(choices: Choices, *, method: Method, seed: int) -> dict[str, Esti
 def _posterior(choices: Choices, model: Model, random: np.random.Generator) -> Estimate:
     max_runs = min(MAX_RUNS, MAX_RUNS_TIMES_TRIALS // len(choices.rows))
     min_runs = min(MIN_RUNS_RUGGED, max_runs) if model.name == MAIN_MODEL else 0
-    posterior = sample_posterior(
-        choices.nll, model.box, random, min_runs=max(min_runs, MIN_RUNS), max_runs=max_runs
-    )
+    nll = functools.partial(model.nll, choices)
+    posterior = sample_posterior(nll, model.box, random, min_runs=max(min_runs, MIN_RUNS), max_runs=max_runs)
     return {
         **_named(model, posterior.mean),
-        "nll": float(choices.nll(posterior.mean[None])[0]),
+        "nll": float(nll(posterior.mean[None])[0]),
         "log_evidence": posterior.log_evidence,
         "log_evidence_error": posterior.error,
         **_named(model, posterior.low, "_low"),
@@ -50,11 +53,11 @@ def _posterior(choices: Choices, model: Model, random: np.random.Generator) -> E
 
 
 def _maximum_likelihood(
-    choices: Choices, model: Model, random: np.random.Generator, smaller: Mapping[str, Estimate]
+    choices: Choices, model: Model, random: np.random.Generator, earlier: Mapping[str, Estimate]
 ) -> Estimate:
-    """Starting also from the smaller models' optima, a model never fits worse than one that it contains."""
-    starts = [np.array([found.get(name, 0.0) for name in model.parameters]) for found in smaller.values()]
-    point, nll = minimise(choices.nll, model.box, random, starts=starts)
+    """The search also starts from earlier models' optima, so a model never fits worse than one it contains."""
+    starts = [[found.get(name, 0.0) for name in model.parameters] for found in earlier.values()]
+    point, nll = minimise(functools.partial(model.nll, choices), model.box, random, starts=starts)
     return {**_named(model, point), "nll": nll, "aic": 2 * nll + 2 * len(point)}
 
 

@@ -29,7 +29,7 @@ class Probit:
 
 
 def fit_probit(terms: Floats, chosen: Floats) -> Probit:
-    """`terms` has a row for each choice, and `chosen` is 1 or 0."""
+    """Fit one coefficient to each column of `terms`, which has a row for each choice. `chosen` is 1 or 0."""
     size = terms.shape[1]
     if not terms.any():
         return Probit(np.zeros(size), len(chosen) * math.log(2), False, size > 0)

@@ -8,24 +8,25 @@ import pandas as pd
 
 from analysis.errors import UserError, some
 from analysis.game import Game
-from analysis.models.inputs import Input
+from analysis.models.inputs.checked_table import CheckedTable
 from analysis.schedule import make_schedule
 from analysis.sheets import BLANKS
 
-TRIAL_COLUMNS = ["participant", "trial", "partner", "investment", "returned"]
+PLAY_COLUMNS = ["participant", "trial", "partner", "investment", "returned"]
 _ENOUGH_HIGH_STAKES = 10
 
 
 @dataclass(frozen=True)
-class Cohort:
+class TrustTrials:
     """`people` is indexed by participant, with `participant_excluded` and `anxiety_group`."""
 
     trials: pd.DataFrame
     people: pd.DataFrame
 
 
-def read_cohort(data: pd.DataFrame | Path | str, *, game: Game) -> Cohort:
-    table = Input.of(
+def read_trust_trials(data: pd.DataFrame | Path | str, *, game: Game) -> TrustTrials:
+    """Read and check a table of the game's trials, or its file. A UserError names the row of any fault."""
+    table = CheckedTable.of(
         data,
         texts=["participant", "partner", "anxiety_group"],
         numbers=["trial", "investment", "returned", "participant_excluded"],
@@ -43,27 +44,24 @@ def read_cohort(data: pd.DataFrame | Path | str, *, game: Game) -> Cohort:
         "participant {participant} starts at trial {trial:.0f}, so earlier trials are skipped. "
         "Add their rows, or number the trials from 1.",
     )
-    return Cohort(trials[TRIAL_COLUMNS].fillna({"returned": 0.0}).reset_index(drop=True), _people(table))
+    return TrustTrials(trials[PLAY_COLUMNS].fillna({"returned": 0.0}).reset_index(drop=True), _people(table))
 
 
-def stray_partners(cohort: Cohort) -> list[str]:
-    """Any number of partners is allowed, so a mistyped name can only be pointed out."""
-    trials = cohort.trials
+def stray_partners(played: TrustTrials) -> list[str]:
+    """Give a notice of partners who were met only once. Any name is allowed, so a slip cannot be refused."""
+    trials = played.trials
     met = trials.groupby(["participant", "partner"])["trial"].transform("size")
     strays = trials[(met == 1) & (met.groupby(trials["participant"]).transform("median") >= 5)]
     named = [
         f"'{row.partner}' (participant {row.participant}, trial {row.trial})" for row in strays.itertuples()
     ]
-    return (
-        [f"Met only once, and fitted as a partner of their own: {some(named)}. Check the spelling."]
-        if named
-        else []
-    )
+    text = f"Met only once, and fitted as a partner of their own: {some(named)}. Check the spelling."
+    return [text] if named else []
 
 
-def proportion_notices(cohort: Cohort, game: Game) -> list[str]:
-    """One person's returns can all be small by chance, so they are only pointed out."""
-    by_person = cohort.trials.groupby("participant", sort=False)
+def proportion_notices(played: TrustTrials, game: Game) -> list[str]:
+    """Give a notice of people whose returns look like proportions. For one person, that can be chance."""
+    by_person = played.trials.groupby("participant", sort=False)
     ceiling = _proportion_ceiling(game)
     people = [person for person, trials in by_person if _all_returns_under(ceiling, trials, game)]
     text = f"No high stake brought back over {ceiling:g} for {some(people)}."
@@ -82,7 +80,7 @@ def _all_returns_under(ceiling: float, trials: pd.DataFrame, game: Game) -> bool
     return len(returned) >= _ENOUGH_HIGH_STAKES and 0 < returned.max() <= ceiling
 
 
-def _check_money(table: Input, game: Game) -> None:
+def _check_money(table: CheckedTable, game: Game) -> None:
     investment, returned = table.frame["investment"], table.frame["returned"]
     stakes = (game.low_stake_dollars, game.high_stake_dollars)
     remedy = f"Give {stakes[0]} or {stakes[1]}, or 0 for a missed trial."
@@ -104,7 +102,7 @@ def _check_money(table: Input, game: Game) -> None:
         )
 
 
-def _people(table: Input) -> pd.DataFrame:
+def _people(table: CheckedTable) -> pd.DataFrame:
     frame = table.frame
     flags = frame.get("participant_excluded", pd.Series(0.0, frame.index))
     table.refuse(

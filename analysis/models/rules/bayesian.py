@@ -1,27 +1,54 @@
-"""The one learning rule behind all four models, compiled.
+"""The Bayesian learning rule behind the paper's four models, compiled.
 
-An outcome is 1 for a net gain, -1 for a net loss, and 0 where nothing is learned. Parameters are in the order
-of `PARAMETERS`, and within their bounds. Partners are learned about separately, so trials come partner by
-partner, and `opens` marks each one's first.
+The learner counts gains and losses with each partner, and lets both counts decay. docs/models.md gives the
+equations. A model may leave out any of the last three parameters. A γ1 that is left out is 0, and without φ
+there is no threshold.
 """
 
+import functools
 import math
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis.models.compiling import compiled, inlined
+from analysis.models.rules.choices import Choices, Flags, Signs
 from analysis.recording import Floats
 
-Signs = NDArray[np.int8]
-Flags = NDArray[np.bool_]
+PARAMETERS: tuple[str, ...] = ("zeta", "psi", "gamma0_pos", "gamma0_neg", "gamma1_pos", "gamma1_neg", "phi")
+REQUIRED: tuple[str, ...] = PARAMETERS[:4]
+
+Slots = NDArray[np.intp]  # For each of a model's parameters, its position in PARAMETERS.
 Belief = tuple[float, float, float]  # The counts of gains and of losses, and the H remembered.
 
 _STRANGER = (1.0, 1.0, -1.0)  # No H is remembered yet.
 MIN_GAMMA = 0.01
-_SLOTS = 7
+_SLOTS, _PHI = len(PARAMETERS), PARAMETERS.index("phi")
 _LANES = 128  # Parameter sets that go through the trials side by side, within the fastest cache.
 _BITS_PER_NAT = 1 / math.log(2)
+
+
+def nll(names: tuple[str, ...], points: Floats, choices: Choices, costs: Floats | None = None) -> Floats:
+    """Give the negative log likelihood of the choices for each row of `points`, whose columns are `names`.
+
+    `costs` is for finding the ideal learner. It gives the dollars that the high stake would lose on each
+    trial, and the learner's expected loss is then added to the result.
+    """
+    costs = np.zeros(len(choices.rows)) if costs is None else costs
+    logit = choices.link == "logit"
+    return _total_cost(points, _slots(names), choices.opens, choices.outcomes, choices.stakes, costs, logit)
+
+
+def trace(names: tuple[str, ...], point: Floats, choices: Choices) -> Floats:
+    """Give three rows of values before each choice: p(high stake), H in bits, and ΔH in bits."""
+    values = np.zeros(_SLOTS)
+    values[_slots(names)] = point
+    return _trace(values, choices.opens, choices.outcomes, "phi" in names, choices.link == "logit")
+
+
+@functools.cache
+def _slots(names: tuple[str, ...]) -> Slots:
+    return np.array([PARAMETERS.index(name) for name in names])
 
 
 # A call to the C library's exp or log, or a loop over terms, cannot be vectorised and makes a fit ten times
@@ -102,14 +129,13 @@ def _parameters_at(values: Floats, at: int, step: int) -> tuple[float, ...]:
 
 
 @compiled
-def trace(point: Floats, opens: Flags, outcomes: Signs, logit: bool) -> Floats:
-    """Rows of p(high stake), H and ΔH, before each trial's choice."""
-    parameters = _parameters_at(np.append(point, np.zeros(_SLOTS)), 0, 1)
+def _trace(point: Floats, opens: Flags, outcomes: Signs, thresholded: bool, logit: bool) -> Floats:
+    parameters = _parameters_at(point, 0, 1)
     values = np.empty((3, len(outcomes)))
     belief = _STRANGER
     for trial in range(len(outcomes)):
         belief, p_high, _, _, entropy, change = _play(
-            _STRANGER if opens[trial] else belief, parameters, outcomes[trial], len(point) == _SLOTS, logit
+            _STRANGER if opens[trial] else belief, parameters, outcomes[trial], thresholded, logit
         )
         values[0, trial], values[1, trial], values[2, trial] = p_high, entropy, change
     return values
@@ -133,38 +159,27 @@ def _play_lanes(
 
 
 @compiled
-def total_cost(
-    points: Floats, opens: Flags, outcomes: Signs, choices: Signs, high_stake_costs: Floats, logit: bool
+def _total_cost(
+    points: Floats, slots: Slots, opens: Flags, outcomes: Signs, choices: Signs, costs: Floats, logit: bool
 ) -> Floats:
-    """For each row of parameters: the NLL of `choices`, plus what the high stake is expected to cost.
-
-    A choice is 1 for the high stake, -1 for the low one, and 0 if it does not count. A fit has no costs,
-    and the search for the ideal agent has no choices.
-    """
-    count, size = points.shape
+    count, thresholded = len(points), slots.max() == _PHI
     totals = np.empty(count)
     state = np.zeros(_STATE_SIZE)
     for first in range(0, count, _LANES):
         used = min(_LANES, count - first)
         for lane in range(used):
-            for slot in range(size):
-                state[slot * _LANES + lane] = points[first + lane, slot]
+            for column in range(len(slots)):
+                state[slots[column] * _LANES + lane] = points[first + lane, column]
         state[_TOTAL:] = 0.0
         for trial in range(len(outcomes)):
             if opens[trial]:
                 for lane in range(_LANES):
                     state[_GAINS + lane], state[_LOSSES + lane], state[_REMEMBERED + lane] = _STRANGER
-            outcome, choice, cost = outcomes[trial], float(choices[trial]), high_stake_costs[trial]
+            outcome, choice, cost = outcomes[trial], float(choices[trial]), costs[trial]
             if logit:  # A constant link lets each loop drop the other's arithmetic.
-                _play_lanes(state, outcome, choice, cost, size == _SLOTS, True)
+                _play_lanes(state, outcome, choice, cost, thresholded, True)
             else:
-                _play_lanes(state, outcome, choice, cost, size == _SLOTS, False)
+                _play_lanes(state, outcome, choice, cost, thresholded, False)
         for lane in range(used):
             totals[first + lane] = state[_TOTAL + lane]
     return totals
-
-
-def outcome_signs(investment: Floats | float, returned: Floats | float) -> Signs:
-    """A missed trial teaches nothing, nor does getting the stake back. Rounding removes binary error."""
-    net = np.round(np.subtract(returned, investment), 6)
-    return np.where(np.equal(investment, 0), 0, np.sign(net)).astype(np.int8)

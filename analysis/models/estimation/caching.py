@@ -4,18 +4,23 @@ import contextlib
 import functools
 import hashlib
 import json
+import shutil
+from collections.abc import Collection
 from importlib.metadata import version
 from pathlib import Path
 
-from analysis.models.choices import Choices
 from analysis.models.definitions import Method
-from analysis.models.person import Estimate, fit_person
+from analysis.models.estimation.person_fit import Estimate, fit_person
+from analysis.models.rules.choices import Choices
 
 
 def fit_person_cached(
     choices: Choices, *, method: Method, seed: int, cache: Path | None
 ) -> dict[str, Estimate]:
-    """The cache only saves time: if it is damaged or cannot be written, the person is fitted afresh."""
+    """Give the result of `fit_person`, from the folder `cache` if it was saved there.
+
+    The cache only saves time. If it is None, damaged or cannot be written, the person is fitted afresh.
+    """
     if cache is None:
         return fit_person(choices, method=method, seed=seed)
     key = f"{choices.fingerprint()} {method} {seed} {code_fingerprint()}"
@@ -32,10 +37,26 @@ def fit_person_cached(
     return estimates
 
 
+def open_cache(folder: Path, participants: Collection[str]) -> Path:
+    """Make `folder` ready to keep these participants' fits, and give it back.
+
+    A saved fit never goes out of date, but a withdrawn person's must not be kept. So the folder is emptied if
+    anyone who was here last time has left.
+    """
+    roster, nobody_left = folder / "roster.json", False
+    with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
+        nobody_left = set(json.loads(roster.read_bytes())["participants"]) <= set(participants)
+    if folder.exists() and not nobody_left:
+        shutil.rmtree(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    roster.write_text(json.dumps({"participants": list(participants)}), encoding="utf-8")
+    return folder
+
+
 @functools.cache
 def code_fingerprint() -> str:
-    """Of the models' source, and of the libraries that draw the random numbers and compile the rule."""
-    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    """Give a hash of the models' source, and of the libraries that draw the random numbers and compile the rule."""
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
     return hashlib.sha256(b"".join(sources) + f"{version('numpy')} {version('numba')}".encode()).hexdigest()
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.models.compiling import compiled
-from analysis.models.optimiser import Cost
+from analysis.models.search.optimiser import Cost, keep_better
 from analysis.recording import Floats
 
 CHAINS = 256
@@ -42,7 +42,18 @@ class Posterior:
 def sample_posterior(
     nll: Cost, box: Floats, random: np.random.Generator, *, min_runs: int, max_runs: int
 ) -> Posterior:
-    """Add runs until the evidence is precise enough, or `max_runs` are made."""
+    """Sample the posterior, adding runs until the evidence is precise enough.
+
+    Args:
+        nll: Gives the negative log likelihood of each row of an array of points.
+        box: A row of lower bounds, and a row of upper bounds. The prior is uniform between them.
+        random: The source of random numbers.
+        min_runs: The fewest runs to make. It takes two to measure the error.
+        max_runs: The most runs to make, even if the evidence is still imprecise.
+
+    Returns:
+        The posterior's summaries, and the natural log of the evidence.
+    """
     clouds, log_evidences = [], []
     for runs in range(1, max(max_runs, min_runs) + 1):
         cloud, log_evidence = _run(nll, box, random)
@@ -77,7 +88,7 @@ def _run(nll: Cost, box: Floats, random: np.random.Generator) -> tuple[Floats, f
         allowances = random.standard_exponential((steps, CHAINS)) / (1 - remaining)
         for step, chances in enumerate(random.random((steps, CHAINS, 4))):
             proposals = _propose(points, guides, box, chances)
-            _accept(points, point_costs, proposals, nll(proposals), allowances[step])
+            keep_better(points, point_costs, proposals, nll(proposals), allowances[step])
             place = slice(step * CHAINS, (step + 1) * CHAINS)
             cloud[place], costs[place] = points, point_costs
     return cloud[: LAST_STEPS * CHAINS].copy(), log_evidence
@@ -116,13 +127,3 @@ def _propose(points: Floats, guides: Floats, box: Floats, chances: Floats) -> Fl
                 turns = (value < box[0, axis]) - (value > box[1, axis])
                 proposals[chain, axis] = value + turns * (box[1, axis] - box[0, axis])
     return proposals
-
-
-@compiled
-def _accept(points: Floats, costs: Floats, proposals: Floats, new_costs: Floats, allowances: Floats) -> None:
-    """Metropolis's rule."""
-    for chain in range(len(points)):
-        if new_costs[chain] - costs[chain] < allowances[chain]:
-            costs[chain] = new_costs[chain]
-            for axis in range(points.shape[1]):
-                points[chain, axis] = proposals[chain, axis]

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from analysis.models.choices import Choices
 from analysis.models.definitions import MAIN_MODEL, MODELS
-from analysis.models.ideal import divergence_bits
+from analysis.models.estimation.ideal_learner import divergence_bits
+from analysis.models.estimation.person_fit import Estimate
 from analysis.models.kalman import Kalman
-from analysis.models.person import Estimate
+from analysis.models.rules.choices import Choices
 from analysis.recording import Floats
 from analysis.settings import KalmanSettings
 
@@ -22,10 +22,13 @@ def trial_values(
     ideal: Mapping[str, float],
     kalman: KalmanSettings,
 ) -> dict[str, Floats]:
-    """`fitted` and `ideal` are DBRL-2's parameters. Both learners see the outcomes that this person saw."""
+    """Give one person's columns of model-trials.csv, by name and in the order of `trials`.
+
+    `fitted` and `ideal` are two sets of DBRL-2's parameters. Both learners see the outcomes that this person saw.
+    """
     model = MODELS[MAIN_MODEL]
-    p_high, entropy, change = choices.trace(model.vector(fitted))
-    p_ideal = choices.trace(model.vector(ideal))[0]
+    p_high, entropy, change = model.trace(choices, model.vector(fitted))
+    p_ideal = model.trace(choices, model.vector(ideal))[0]
     net = (trials["returned"].to_numpy() - trials["investment"].to_numpy())[choices.rows]
     beliefs = Kalman(
         kalman.prior_mean_dollars, kalman.prior_variance, kalman.noise_variance, kalman.process_variance
@@ -44,6 +47,6 @@ def trial_values(
 
 def _averaged(choices: Choices, draws: Floats, p_ideal: Floats) -> dict[str, Floats]:
     """Where the posterior has several peaks its mean lies between them, and these describe the person better."""
-    p_high, entropy, change = np.stack([choices.trace(draw) for draw in draws], axis=1)
+    p_high, entropy, change = np.stack([MODELS[MAIN_MODEL].trace(choices, draw) for draw in draws], axis=1)
     values = {"p_high": p_high, "h": entropy, "delta_h": change, "kl": divergence_bits(p_ideal, p_high)}
     return {f"{name}_averaged": each.mean(axis=0) for name, each in values.items()}

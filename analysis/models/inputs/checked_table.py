@@ -17,7 +17,7 @@ MAX_MAGNITUDE = 1e12
 
 
 @dataclass(frozen=True)
-class Input:
+class CheckedTable:
     """`frame` is indexed by position in the source, and `places` has the source's name for each position."""
 
     frame: pd.DataFrame
@@ -33,18 +33,17 @@ class Input:
         numbers: Sequence[str],
         optional: Sequence[str] = (),
     ) -> Self:
-        """Only these columns. A blank text is '', and a blank number is NaN."""
+        """Read the columns named in `texts` and `numbers`, which must be there unless they are `optional`.
+
+        A blank text becomes '', and a blank number becomes NaN. A UserError names the row of any fault.
+        """
         required = [name for name in (*texts, *numbers) if name not in optional]
         if isinstance(data, pd.DataFrame):
             checked = cls._of_frame(data, texts, numbers, required)
         else:
             sheet = read_sheet(Path(data), required=[[name] for name in required], keep={*texts, *numbers})
-            columns: dict[str, Any] = {
-                name: [_unguarded(text) for text in sheet.texts(name)]
-                for name in texts
-                if name in sheet.header
-            }
-            columns |= {name: sheet.numbers(name) for name in numbers if name in sheet.header}
+            columns: dict[str, Any] = {name: sheet.numbers(name) for name in sheet.header if name in numbers}
+            columns |= {name: [*map(_unguarded, sheet.texts(name))] for name in sheet.header if name in texts}
             checked = cls(pd.DataFrame(columns), str(data), sheet.row_numbers)
         if checked.frame.empty:
             raise UserError(f"{checked.source} has no trials. Give one row for each trial.")
@@ -87,11 +86,12 @@ class Input:
             raise UserError(f"{self.source}, row {self.places[at]}: {text}{others}")
 
     def require_filled(self, *names: str) -> None:
+        """Refuse an empty cell in any of these columns."""
         for name in names:
             self.refuse(self.frame[name].isna() | (self.frame[name] == ""), f"{name} is empty. Fill it in.")
 
     def require_one_spelling(self, name: str, *, within: str) -> None:
-        """A label typed in two letter cases is likelier a slip than two things."""
+        """Refuse a label that is typed in two letter cases, since that is probably a slip."""
         labels = self.frame[name]
         first = labels.groupby([self.frame[within], labels.str.casefold()]).transform("first")
         self.refuse(
@@ -100,7 +100,7 @@ class Input:
         )
 
     def in_order(self, within: list[str], *, if_skipped: str) -> pd.DataFrame:
-        """The rows by `within` and trial, where each run of trial numbers must have no repeat and no gap."""
+        """Sort the rows by `within` and trial. Refuse a repeated trial, or a gap with the remedy `if_skipped`."""
         trial = self.frame["trial"]
         self.refuse(
             (trial % 1 != 0) | (trial < 0), "trial is {trial:g}. Number the trials 1, 2, 3 and so on."
@@ -129,7 +129,7 @@ class Input:
         return ordered
 
     def by_participant(self, name: str, values: "pd.Series[Any]") -> "pd.Series[Any]":
-        """A column that describes the person, and so must not differ between their rows. Blanks pass."""
+        """Give each participant's one value of a column. Their rows must agree, though some may be blank."""
         first = values.groupby(self.frame["participant"]).first()
         self.refuse(
             values.notna() & (values != self.frame["participant"].map(first)),
@@ -152,7 +152,7 @@ class Input:
 
 
 def as_text(cell: object) -> str:
-    """pandas turns a column of whole numbers with a blank into floats: 1.0 is still '1'."""
+    """Give a cell as text. 1.0 becomes '1', since pandas turns whole numbers with a blank into floats."""
     if isinstance(cell, float | np.floating) and float(cell).is_integer():
         return str(int(cell))
     return "" if pd.isna(cell) else str(cell).strip()

@@ -1,0 +1,1 @@
+"""Optimisers and samplers. They know nothing of the trust game."""
