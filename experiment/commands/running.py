@@ -59,11 +59,13 @@ def run(
 ) -> None:
     """Run a participant on the EyeLink."""
     from experiment.design import find_study, load_design
+    from experiment.lab.study_choice import confirm_study
     from experiment.launch import start
 
     if (trials or skip_intro) and not test:
         raise UserError("--trials and --skip-intro need --test, since a participant gets the whole session.")
     study = find_study(out)
+    confirm_study(study, "test" if test else "lab", was_named=out is not None)
     design = load_design(study, config, tracker_address=tracker_address)
     start(
         study,

@@ -1,5 +1,6 @@
 """What is checked before a session takes its ID."""
 
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -22,6 +23,15 @@ def operator(monkeypatch):
     monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
     monkeypatch.setattr("builtins.input", lambda question: answers.pop(0))
     return answers
+
+
+def test_one_folder_above_a_study_run_names_it_and_starts_nothing(small_study, tmp_path, monkeypatch):
+    (tmp_path / "no-tracker").mkdir()
+    (tmp_path / "no-tracker" / "pylink.py").write_text("raise ImportError", encoding="utf-8")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "no-tracker"), prepend=os.pathsep)
+    said = trustgaze("run", status=1)
+    assert f"trustgaze run --out {small_study}" in said and "No session was started" in said
+    assert not DEFAULT_STUDY.exists()
 
 
 @pytest.mark.parametrize("where", [".", "study/session-001", "elsewhere"])
