@@ -48,6 +48,8 @@ protocol:
     font_file: ""                 # A .ttf for scripts that the built-in DejaVu Sans lacks.
   practice:
     partner: Practice
+    gaze_lesson_pct: [75, 25, 60]    # Places along the bar to ask for by gaze first; [] for no lesson.
+    gaze_lesson_max_error_pct: 7.5   # Of the bar's width. A larger error means another try.
     return_rates_pct: [40, 15, 30]   # One practice trial each; [] for no practice.
   break_every_trials: 32          # 0 for no breaks.
   # Asked in this order. A name is a file in the study's questionnaires folder, or one that
@@ -55,9 +57,9 @@ protocol:
   questionnaires_before: [demographics]
   questionnaires_after: [gad7, suspicion]
   bonus:
-    # random_trial: what came back on one trial, drawn at random.
-    # mean_return: the mean of what came back. none: no bonus.
-    rule: random_trial
+    # A trial pays the high stake, minus the investment, plus what came back.
+    # random_payoff: one trial, drawn at random. mean_payoff: the mean of all trials. none: no bonus.
+    rule: random_payoff
     min_dollars: 0
     max_dollars: 20
 

@@ -21,7 +21,7 @@ def session_facts(session: Session) -> Row:
     facts: Row = {
         "participant": header.participant,
         "session_kind": header.kind,
-        "protocol": header.protocol_fingerprint,
+        "protocol": session.protocol_fingerprint,
         "finished": int(session.finished),
         "operator_excluded": session.status == "excluded",
         "doubted_partners": int(probe.score > 0)

@@ -11,6 +11,8 @@ from analysis.game import Game, PartnerName
 from analysis.settings import AnyCase, Eye, Scoring, read_changes, shipped_config
 
 PAUSE_KEY = "p"
+# The rules of version 0.1.0, which no new session may use, and what replaces each.
+RETIRED_BONUS_RULES = {"random_trial": "random_payoff", "mean_return": "mean_payoff"}
 
 Seconds = Annotated[float, Field(ge=0.05, le=60)]
 Letter = Annotated[str, AnyCase, Field(pattern="^[a-z]$")]
@@ -65,11 +67,13 @@ class LayoutSettings(Strict):
 
 class Practice(Strict):
     partner: PartnerName
+    gaze_lesson_pct: tuple[Annotated[float, Field(ge=0, le=100)], ...] = Field(max_length=10)
+    gaze_lesson_max_error_pct: float = Field(gt=0, le=100)
     return_rates_pct: tuple[float, ...] = Field(max_length=30)
 
 
 class Bonus(Strict):
-    rule: Annotated[Literal["random_trial", "mean_return", "none"], AnyCase]
+    rule: Annotated[Literal["random_payoff", "mean_payoff", "none", "random_trial", "mean_return"], AnyCase]
     min_dollars: float = Field(ge=0)
     max_dollars: float = Field(le=1000)
 

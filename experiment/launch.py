@@ -15,6 +15,7 @@ from analysis.settings import read_changes
 from experiment.design import Design, config_files, load_design, stored_design
 from experiment.journal import Journal, create_session, open_journal
 from experiment.lab import intake
+from experiment.lab.bonus import require_current_rule
 from experiment.lab.checks import Check, check_disk, check_refresh, check_window, failures
 from experiment.lab.closing import close_session, run_to_an_end
 from experiment.lab.commentary import comment_on
@@ -45,6 +46,7 @@ def start(
     windowed: bool = False,
 ) -> None:
     require_outside_sessions(study)
+    require_current_rule(design.config.protocol)
     game = design.config.protocol.game
     if trials and trials > (most := game.rounds * len(game.partners)):
         raise UserError(f"--trials is {trials}, but the schedule has {most}. Give a number from 1 to {most}.")

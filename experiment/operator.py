@@ -3,8 +3,8 @@
 import contextlib
 from dataclasses import dataclass
 
-from analysis.quality.remarks import calibration_sentence
-from analysis.session.events import Calibrated, Ended, OperatorChose
+from analysis.quality.remarks import calibration_sentence, lesson_sentence
+from analysis.session.events import Calibrated, Ended, GazeLessonTried, OperatorChose
 from experiment.journal import CannotSave, Journal
 from experiment.rig.protocols import Interruption
 from experiment.stage import ESCAPE, Stage
@@ -72,6 +72,11 @@ class Operator:
         )
         choices = ("recalibrate", "accept", "ask_to_stop_tracking", "ask_to_end")
         return self._ask("calibration_doubtful", "No good calibration was reported", text, choices)
+
+    def lesson_failed(self, lesson: GazeLessonTried) -> str:
+        text = f"{lesson_sentence(lesson)} Explain the bar again. If they did look there, recalibrate."
+        choices = ("try_again", "recalibrate", "accept", "ask_to_end")
+        return self._ask("lesson_failed", "Gaze did not land on the amounts", text, choices)
 
     def doubt_screen(self, fault: str) -> None:
         self._ask("screen_doubtful", "The screen's timing cannot be trusted", fault, ("quit", "accept"))

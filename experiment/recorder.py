@@ -139,11 +139,20 @@ class Recorder:
                 log.ClockChecked(trial=self._number, disagreement_ms=error[0], round_trip_ms=error[1])
             )
         self._journal.save()  # Before scoring, so that no fault in scoring can cost the samples.
-        if self._is_committed and (attempt := read_attempts(messages)[-1]).reached_baseline:
+        if is_practice := self._number == PRACTICE:  # It has no TRIALID, which keeps it out of the exports.
+            messages = [
+                Message(time_ms, f"TRIALID {PRACTICE}" if text == "PRACTICE" else text)
+                for time_ms, text in messages
+            ]
+        if (is_practice or self._is_committed) and (attempt := read_attempts(messages)[-1]).reached_baseline:
             samples = Samples.joined(pieces).between(attempt.opened_ms, attempt.closed_ms)
-            self._log_score(
-                score_trial(attempt, samples, game=self._config.protocol.game, settings=self._config.scoring)
+            scored = score_trial(
+                attempt, samples, game=self._config.protocol.game, settings=self._config.scoring
             )
+            if is_practice:
+                self._journal.add(log.PracticeScored(row=scored.row))
+            else:
+                self._log_score(scored)
             self._journal.save(sync=False)
 
     def _px_per_degree(self) -> PxPerDegree:

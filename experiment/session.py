@@ -1,6 +1,7 @@
 """A session from first screen to last. The log says what is done, so starting and resuming are one thing."""
 
 import functools
+import itertools
 from collections.abc import Callable, Iterator
 
 from analysis.schedule import ScheduledTrial
@@ -8,8 +9,9 @@ from analysis.session import events as log
 from experiment.calibration import Calibration
 from experiment.design import Design
 from experiment.drift import DriftCorrection
+from experiment.gaze_lesson import GazeLessonPlayer
 from experiment.journal import CannotSave, Journal
-from experiment.lab.bonus import draw_bonus
+from experiment.lab.bonus import dollars, draw_bonus, explain_bonus
 from experiment.lab.dialogue import Dialogue
 from experiment.operator import Operator, Quit, StepAbandoned, TrackingGivenUp
 from experiment.parts import part_started
@@ -52,6 +54,9 @@ class SessionRunner:
         self._player = TrialPlayer(
             rig, self._stage, self._recorder, drift, self._protocol, self._session.header.participant
         )
+        self._lesson = GazeLessonPlayer(
+            self._stage, self._recorder, drift, rig.display.layout, config, design.texts.gaze_lesson
+        )
         self._has_part = False
         self._screen_fault = screen_fault
         self.username = ""
@@ -90,9 +95,9 @@ class SessionRunner:
         if self._trials_only and session.header.kind == "lab" and not session.header.skip_intro:
             raise Quit  # Closing it would lose the questionnaires and the debrief for good.
         if not session.last(log.BonusDrawn):
-            yield lambda: self._journal.record(draw_bonus(session, self._protocol.bonus))
+            yield lambda: self._journal.record(draw_bonus(session, self._protocol))
         if not self._trials_only:
-            yield from self._once("debrief", lambda: dialogue.read("debrief", *texts.debrief))
+            yield from self._once("debrief", lambda: dialogue.read("debrief", *texts.whole_debrief))
             yield from self._once("goodbye", self._say_goodbye)
         if not session.closed:
             yield lambda: self._journal.record(log.Ended(stage="closed"))
@@ -104,20 +109,30 @@ class SessionRunner:
         if self._session.trials_played:
             return
         yield from self._questionnaires(self._protocol.questionnaires_before)
-        yield from self._once("instructions", lambda: dialogue.read("instructions", *texts.instructions))
-        yield from self._once("quiz", lambda: {"tries": dialogue.quiz()})
+        pictures = self._practice_screens().pictures(self._protocol.layout.dot_diameter_px)
+        questions = texts.quiz + (texts.bonus_quiz if self._protocol.bonus.rule != "none" else [])
+        yield from self._once(
+            "instructions", lambda: dialogue.read("instructions", *texts.instructions, pictures=pictures)
+        )
+        yield from self._once("quiz", lambda: {"tries": dialogue.quiz(questions)})
         yield from self._once("camera", lambda: dialogue.read("camera", texts.camera))
+        if practice.gaze_lesson_pct and self._rig.gaze.tracks_eyes:
+            yield from self._once("gaze_lesson", self._teach_the_eyes)
         for number, rate_pct in enumerate(practice.return_rates_pct, start=1):
             if number == 1:
                 yield from self._once(
                     "practice", lambda: self._calibrated(dialogue.read, "practice", texts.practice)
                 )
             yield from self._once(f"practice {number}", functools.partial(self._practise, rate_pct))
+        if lobby := texts.lobby:
+            yield from self._once(
+                "lobby", lambda: self._calibrated(dialogue.lobby, self._game_screens(), lobby)
+            )
         yield from self._once("start", lambda: self._calibrated(dialogue.read, "start", texts.start))
 
     def _trials(self) -> Iterator[Step]:
         schedule, every = self._session.header.schedule, self._protocol.break_every_trials
-        screens = self._screens(dict(zip(self._protocol.game.partners, palette.PARTNER_COLOURS, strict=True)))
+        screens = self._game_screens()
         for planned in schedule[self._session.trials_played :]:
             played = planned.trial - 1
             if every and played and played % every == 0 and not self._trials_only:
@@ -157,11 +172,22 @@ class SessionRunner:
             raise
         self._has_part = self._calibration.is_due = True
 
+    def _teach_the_eyes(self) -> None:
+        """A second try follows by itself. If that fails too, the operator decides."""
+        words = self._design.texts.gaze_lesson
+        for tries in itertools.count(1):
+            self._calibrated(
+                self._dialogue.read, "gaze_lesson_page", words.again if tries > 1 else words.introduction
+            )
+            self._journal.record(result := self._lesson.play(self._practice_screens()))
+            if result.passed or (tries > 1 and (choice := self._operator.lesson_failed(result)) == "accept"):
+                return
+            self._calibration.is_due = tries > 1 and choice == "recalibrate"
+
     def _practise(self, rate_pct: float) -> None:
-        partner = self._protocol.practice.partner
         planned = ScheduledTrial(
             trial=PRACTICE,
-            partner=partner,
+            partner=self._protocol.practice.partner,
             trajectory="practice",
             partner_round=0,
             block=0,
@@ -172,9 +198,7 @@ class SessionRunner:
             return_rate=rate_pct / 100,
             pairing_s=self._protocol.timing.pairing_min_s,
         )
-        self._calibrated(
-            self._player.play, planned, self._screens({partner: palette.PRACTICE_GREEN}), status="Practice"
-        )
+        self._calibrated(self._player.play, planned, self._practice_screens(), status="Practice")
 
     def _take_a_break(self) -> dict[str, object]:
         if recalibrate := self._dialogue.rest():
@@ -184,8 +208,11 @@ class SessionRunner:
     def _say_goodbye(self) -> None:
         texts, bonus = self._design.texts, self._session.last(log.BonusDrawn)
         if bonus and bonus.rule != "none":
-            amount = f"${bonus.cents / 100:.2f}\n{texts.bonus.body}"
-            self._dialogue.read("bonus", Page(title=texts.bonus.title, body=amount))
+            sums = explain_bonus(self._session, bonus, self._protocol.game, texts.bonus_sums)
+            title = f"{texts.bonus.title}: {dollars(bonus.cents)}"
+            self._dialogue.read(
+                "bonus", Page.model_construct(title=title, body=f"{sums}\n{texts.bonus.body}".strip())
+            )
         self._dialogue.read("goodbye", texts.goodbye)
 
     def _handle(self, interruption: Interruption) -> None:
@@ -206,6 +233,12 @@ class SessionRunner:
                 choice = operator.paused()
         if choice == "recalibrate":
             self._calibration.is_due = True
+
+    def _game_screens(self) -> TrialScreens:
+        return self._screens(dict(zip(self._protocol.game.partners, palette.PARTNER_COLOURS, strict=True)))
+
+    def _practice_screens(self) -> TrialScreens:
+        return self._screens({self._protocol.practice.partner: palette.PRACTICE_GREEN})
 
     def _screens(self, partners: dict[str, palette.Colour]) -> TrialScreens:
         game, keys, layout = self._protocol.game, self._protocol.keys, self._protocol.layout

@@ -61,8 +61,10 @@ class TrialPlayer:
                 self.recorder.commit(stake_cents=100 * stake, returned_cents=returned_cents)
 
             # This outcome is shown only once, so even Escape waits for it.
-            stage.phase(screens.baseline(partner), seconds=timing.baseline_s, stops_for=())
-            stage.phase(screens.feedback(partner, returned_cents), seconds=timing.feedback_s, stops_for=())
+            stage.phase(screens.baseline(partner, stake), seconds=timing.baseline_s, stops_for=())
+            stage.phase(
+                screens.feedback(partner, stake, returned_cents), seconds=timing.feedback_s, stops_for=()
+            )
             end = stage.phase(screens.blank(), seconds=_RECORD_AFTER_END_S, stops_for=())
             self.rig.clock.wait_until(end.onset + _RECORD_AFTER_END_S)
 
@@ -87,7 +89,7 @@ class TrialPlayer:
     def _prepare(self, planned: ScheduledTrial, screens: TrialScreens) -> None:
         """Every screen that the trial could need, whatever is chosen."""
         partner, game = planned.partner, self.protocol.game
-        outcomes = [game.returned_cents(stake, planned.return_rate) for stake in (0, *screens.stakes)]
+        outcomes = {stake: game.returned_cents(stake, planned.return_rate) for stake in (0, *screens.stakes)}
         self.stage.prepare(
             screens.cross("drift_fixation"),
             screens.ready(),
@@ -96,8 +98,8 @@ class TrialPlayer:
             screens.choice(partner),
             screens.missed(),
             *map(screens.prediction, screens.stakes),
-            screens.baseline(partner),
-            *(screens.feedback(partner, cents) for cents in outcomes),
+            *(screens.baseline(partner, stake) for stake in outcomes),
+            *(screens.feedback(partner, stake, cents) for stake, cents in outcomes.items()),
         )
 
     def _describe(self, planned: ScheduledTrial, screens: TrialScreens) -> None:

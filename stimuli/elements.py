@@ -1,7 +1,7 @@
 """A screen as plain data, in the design's coordinates."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from stimuli.palette import Colour
@@ -47,6 +47,19 @@ class Avatar:
 
 
 Element = Text | Box | Avatar
+
+
+def scaled(element: Element, scale: float, *, down: float) -> Element:
+    """The element as it is in a copy of its screen at this scale, centred `down` from the middle."""
+    x, y = scale * element.x, scale * element.y + down
+    match element:
+        case Text():
+            box = element.box and (scale * element.box[0], scale * element.box[1])
+            return replace(element, x=x, y=y, size=scale * element.size, box=box)
+        case Box():
+            width, height = scale * element.width, scale * element.height
+            return replace(element, x=x, y=y, width=width, height=height, radius=scale * element.radius)
+    return replace(element, x=x, y=y, diameter=scale * element.diameter)
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,38 @@
 from collections.abc import Mapping, Sequence
 
 from stimuli import palette
-from stimuli.elements import Box, Element, Screen, Text
+from stimuli.elements import Box, Element, Screen, Text, scaled
+from stimuli.layout import DESIGN_HEIGHT_PX, DESIGN_WIDTH_PX
 from stimuli.screens import Look
 
 _WIDTH = 960
+_PICTURE_SCALE, _PICTURE_Y = 0.48, -135
 
 
 def reading(look: Look, name: str, title: str, body: str, hint: str) -> Screen:
     is_short = len(body) < 160 and "\n\n" not in body
     text = Text(body, 0, 20, 30, look.ink, box=(_WIDTH, 660), align="center" if is_short else "left")
     return look.screen(name, _title(look, title, -130 if is_short else -380), text, look.hint(hint))
+
+
+def illustrated(look: Look, name: str, title: str, body: str, hint: str, picture: Screen) -> Screen:
+    """A page with a small copy of a real screen above its text."""
+    frame = Box(0, 0, DESIGN_WIDTH_PX, DESIGN_HEIGHT_PX, palette.near(look.grey, 0), look.ink)
+    copy = (scaled(element, _PICTURE_SCALE, down=_PICTURE_Y) for element in (frame, *picture.elements))
+    text = Text(body, 0, 260, 27, look.ink, box=(1100, 275), align="left")
+    return look.screen(name, _title(look, title, -425), *copy, text, look.hint(hint))
+
+
+def rest(look: Look, title: str, body: str, progress: str, share_done: float, hint: str) -> Screen:
+    width = 600
+    done = Box((share_done - 1) * width / 2, 230, share_done * width, 22, look.ink)
+    meter = (
+        Text(progress, 0, 180, 28, look.ink, box=(_WIDTH, 50)),
+        Box(0, 230, width, 22, palette.near(look.grey, 16), look.ink),
+        done,
+    )
+    text = Text(body, 0, 0, 30, look.ink, box=(_WIDTH, 280))
+    return look.screen("break", _title(look, title, -190), text, *meter, look.hint(hint))
 
 
 def question(

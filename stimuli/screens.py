@@ -1,13 +1,13 @@
 """The screens of a trial."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from stimuli import palette
 from stimuli.elements import Avatar, Box, Element, Screen, Text
 from stimuli.palette import Colour
-from stimuli.wording import TrialWords
+from stimuli.wording import Lobby, Picture, TrialWords
 
 # Raise this whenever a screen changes in a way that could change the data: it is part of a study's protocol.
 SCREENS_VERSION = 2
@@ -99,21 +99,56 @@ class TrialScreens:
         words = self._bar_words(self.words.predict, self.words.predict_hint) if self.is_practice else ()
         return self.look.screen("prediction", *self._bar(stake), *words, stake=stake)
 
-    def baseline(self, partner: str) -> Screen:
-        return self._outcome("baseline", partner, "XX.XX")
+    def gaze_lesson(self, request: str, hint: str, asked_dollars: float) -> Screen:
+        stake = self.stakes[1]
+        elements = (*self._bar(stake), *self._bar_words(request, hint))
+        return self.look.screen("gaze_lesson", *elements, stake=stake, asked=asked_dollars)
 
-    def feedback(self, partner: str, returned_cents: int) -> Screen:
+    def lobby(self, words: Lobby, connected: Collection[str]) -> Screen:
+        """The partners appear where they will be in every trial."""
+        look = self.look
+        elements: list[Element] = [Text(words.title, 0, 0, 30, look.ink, box=(420, 130), role="message")]
+        for name, (x, y) in zip(self.partners, _TRIANGLE, strict=False):
+            empty = (
+                Avatar(x, y, 180, palette.near(look.grey, 16)),
+                Text(words.connecting, x, y + 120, 26, look.ink),
+            )
+            elements += self._partner(name, x, y) if name in connected else empty
+        return look.screen("lobby", *elements, *self._you())
+
+    def pictures(self, dot_px: float) -> dict[Picture, Screen]:
+        """The screens that the instructions show, with the first partner and amounts that suggest nothing."""
+        plain, partner, stake = (
+            replace(self, look=Look(self.look.grey)),
+            next(iter(self.partners)),
+            self.stakes[1],
+        )
+
+        def with_dot(screen: Screen, x: float, y: float) -> Screen:
+            dot = Box(x, y, dot_px, dot_px, palette.DOT_BLUE, radius=dot_px / 2)
+            return replace(screen, elements=(*screen.elements, dot))
+
+        return {
+            "cross": with_dot(plain.cross("cross"), 30, -24),
+            "choice": plain.choice(partner),
+            "prediction": with_dot(plain.prediction(stake), self.bar_size[0] / 8, 0),
+            "feedback": plain.feedback(partner, stake, 100 * stake),
+        }
+
+    def baseline(self, partner: str, stake: int) -> Screen:
+        return self._outcome("baseline", partner, stake, "XX.XX")
+
+    def feedback(self, partner: str, stake: int, returned_cents: int) -> Screen:
         amount = f"{returned_cents // 100:02d}.{returned_cents % 100:02d}"
-        return self._outcome("feedback", partner, amount, returned=returned_cents / 100)
+        return self._outcome("feedback", partner, stake, amount, returned=returned_cents / 100)
 
     def blank(self) -> Screen:
         return self.look.screen("end")
 
-    def _outcome(self, phase: str, partner: str, amount: str, **shows: Any) -> Screen:
-        line = Text(
-            f"{partner} {self.words.returned} ${amount}", 0, 0, 40, self.look.ink, "fixed", role="outcome"
-        )
-        return self.look.screen(phase, line, **shows)
+    def _outcome(self, phase: str, partner: str, stake: int, amount: str, **shows: Any) -> Screen:
+        """With no stake the partner is not named, or they would seem to have kept the money."""
+        words = f"{partner} {self.words.returned} ${amount}" if stake else self.words.no_investment
+        return self.look.screen(phase, Text(words, 0, 0, 40, self.look.ink, "fixed", role="outcome"), **shows)
 
     def _bar(self, stake: int) -> list[Element]:
         """All five marks are alike: the midpoint, where gain turns to loss, is not singled out."""

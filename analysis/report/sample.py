@@ -14,7 +14,6 @@ from analysis.person import Person
 from analysis.session import events as log
 from analysis.session.finding import find_sessions
 from analysis.session.folder import open_session
-from analysis.session.header import read_header
 from analysis.settings import resolve_game
 from analysis.study import Study
 
@@ -106,7 +105,7 @@ class Sample:
 def require_one_protocol(sample: Sample) -> None:
     if len(protocols := sample.protocols) < 2:
         return
-    first, second, *_ = (read_header(people[0].folder or sample.path) for people in protocols.values())
+    first, second, *_ = (open_session(people[0].folder or sample.path) for people in protocols.values())
     listed = [
         f"{name}: {some([person.row['participant'] for person in people])}"
         for name, people in protocols.items()

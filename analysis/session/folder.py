@@ -1,11 +1,12 @@
 """A session folder, and the state that its log implies."""
 
 import hashlib
+import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from analysis.errors import UserError, some
 from analysis.recording import Message, Recording
@@ -45,6 +46,17 @@ class Session:
 
     def last(self, kind: type[SomeEvent]) -> SomeEvent | None:
         return next((event for event in reversed(self.events) if type(event) is kind), None)
+
+    @property
+    def protocol(self) -> dict[str, Any]:
+        """All that shaped what the participant went through, an upgrade before a resume included."""
+        screens = max((part.screens_version for part in self.all(log.PartStarted)), default=0)
+        is_mixed = screens > self.header.screens_version
+        return self.header.protocol | ({"resumed_with_screens_version": screens} if is_mixed else {})
+
+    @property
+    def protocol_fingerprint(self) -> str:
+        return hashlib.sha256(json.dumps(self.protocol, sort_keys=True).encode()).hexdigest()[:8]
 
     @property
     def trials_played(self) -> int:

@@ -43,10 +43,6 @@ class Header(Strict):
         """All that shapes what a participant goes through."""
         return protocol_of(self.config, self.texts, self.questionnaires, self.screens_version)
 
-    @property
-    def protocol_fingerprint(self) -> str:
-        return hashlib.sha256(json.dumps(self.protocol, sort_keys=True).encode()).hexdigest()[:8]
-
 
 def protocol_of(
     config: dict[str, Any], texts: dict[str, Any], questionnaires: dict[str, Any], screens_version: int

@@ -2,8 +2,10 @@
 
 import re
 import string
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from analysis.session.events import ItemAnswered, QuestionnaireDone
 from experiment.journal import Journal
@@ -12,12 +14,15 @@ from experiment.lab.typed_numbers import PUNCTUATION, typed_number
 from experiment.stage import ESCAPE, Stage
 from stimuli import pages
 from stimuli.elements import Screen
-from stimuli.screens import Look
-from stimuli.wording import Page, Texts
+from stimuli.screens import Look, TrialScreens
+from stimuli.wording import Instruction, Lobby, Page, Picture, QuizQuestion, Texts, filled
 
 _CONFIRM = ("space", "return", "enter")
 _SKIP = "s"
 _BACK = "backspace"
+# The ranges of the waits in the lobby, in s: before each partner connects, and then with all of them there.
+_LOBBY_WAITS_S = ((0.8, 1.8), (3.5, 6), (1.5, 3), (1.5, 1.5))
+_LOBBY_STREAM = 2  # Keeps these draws apart from the schedule's and the bonus's.
 
 
 @dataclass
@@ -27,18 +32,40 @@ class Dialogue:
     look: Look
     texts: Texts
 
-    def read(self, name: str, *book: Page) -> None:
+    def read(self, name: str, *book: Page, pictures: Mapping[Picture, Screen] | None = None) -> None:
         prompts, index = self.texts.prompts, 0
         while index < len(book):
             hint = prompts.next_or_back if index else prompts.next
-            screen = pages.reading(self.look, name, book[index].title, book[index].body, hint)
+            page = book[index]
+            if pictures and isinstance(page, Instruction) and page.picture:
+                screen = pages.illustrated(
+                    self.look, name, page.title, page.body, hint, pictures[page.picture]
+                )
+            else:
+                screen = pages.reading(self.look, name, page.title, page.body, hint)
             index += -1 if self.stage.page(screen, (*_CONFIRM, _BACK) if index else _CONFIRM) == _BACK else 1
 
     def rest(self) -> bool:
         """A break. True if the operator asks to recalibrate."""
         hint = f"{self.texts.prompts.next}\n(Experimenter: C recalibrates)"
-        screen = pages.reading(self.look, "break", self.texts.rest.title, self.texts.rest.body, hint)
-        return self.stage.page(screen, (*_CONFIRM, "c")) == "c"
+        page, session = self.texts.rest, self.journal.session
+        progress = filled(self.texts.prompts.progress, played=session.trials_played)
+        share = session.trials_played / len(session.header.schedule)
+        return (
+            self.stage.page(
+                pages.rest(self.look, page.title, page.body, progress, share, hint), (*_CONFIRM, "c")
+            )
+            == "c"
+        )
+
+    def lobby(self, screens: TrialScreens, words: Lobby) -> None:
+        """The partners connect at uneven times, in an order that has nothing to do with how they play."""
+        random = np.random.default_rng([self.journal.session.header.seed, _LOBBY_STREAM])
+        order = random.permutation(list(screens.partners)).tolist()
+        for connected, wait in enumerate(_LOBBY_WAITS_S):
+            self.stage.phase(
+                screens.lobby(words, order[:connected]), seconds=random.uniform(*wait), announce=False
+            )
 
     def username(self) -> str:
         """It identifies a person, so it must never reach the journal or the terminal."""
@@ -54,11 +81,11 @@ class Dialogue:
         )
         return styled(typed)
 
-    def quiz(self) -> list[int]:
+    def quiz(self, questions: Sequence[QuizQuestion]) -> list[int]:
         """Each question is asked until it is answered right. Gives the tries that each took."""
         prompts, tries = self.texts.prompts, []
-        for number, question in enumerate(self.texts.quiz, start=1):
-            title = f"{number} / {len(self.texts.quiz)}"
+        for number, question in enumerate(questions, start=1):
+            title = f"{number} / {len(questions)}"
             tries.append(1)
             while self._pick("quiz", title, question.question, question.options) != question.answer - 1:
                 self.read("quiz_wrong", Page(title=prompts.wrong, body=question.explanation))

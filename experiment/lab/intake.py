@@ -44,6 +44,8 @@ def confirm_protocol(study: Path, kind: Kind, design: Design) -> str | None:
     text = f"The protocol has changed since participant {last.participant}:\n  " + some(
         changes, separator="\n  "
     )
+    if now["screens_version"] != last.screens_version:
+        text += "\nThis version of trustgaze draws the screens differently. Its changelog says how."
     warn(text)
     if kind == "lab" and ask("Go on with these changes? (yes/no)", "no", unattended="yes").lower() not in (
         "y",

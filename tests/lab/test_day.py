@@ -1,13 +1,15 @@
 """Everything around the trials, on a virtual clock."""
 
+import re
+
+import numpy as np
 import pytest
 
 from analysis.errors import UserError
 from analysis.session import events as log
 from analysis.study import load_study
-from experiment.config import Bonus
 from experiment.journal import open_journal
-from experiment.lab.bonus import draw_bonus
+from experiment.lab.commentary import score_line
 from experiment.lab.questionnaire import load_questionnaire
 from experiment.launch import design_to_resume
 from experiment.operator import Quit
@@ -22,6 +24,7 @@ def whole_session(study):
         "quiz_right",
         "quiz_wrong",
         "camera",
+        "gaze_lesson_page",
         "practice",
         "start",
         "break",
@@ -30,7 +33,7 @@ def whole_session(study):
         "goodbye",
     ):
         lab.on(page, "space")
-    quiz = iter(["1", "space", "3", "space", "1", "space", "2", "space"])
+    quiz = iter(["1", "space", "3", "space", "1", "space", "2", "space", "2", "space"])
     demographics = iter(["9", "space", "backspace", "2", "1", "space", "3", "1", "space", "s"])
     answers = iter(["2", "space"] * 20)
     lab.on("quiz", lambda: lab.press(next(quiz))).on("demographics", lambda: lab.press(next(demographics)))
@@ -41,9 +44,9 @@ def whole_session(study):
 def test_a_whole_session(tmp_path):
     lab = whole_session(tmp_path / "study")
     session = lab.run()
-    steps = "instructions quiz camera practice practice practice practice start break debrief goodbye"
+    steps = "instructions quiz camera gaze_lesson practice practice practice practice lobby start break debrief goodbye"
     assert " ".join(done.step.split()[0] for done in session.all(log.StepDone)) == steps
-    assert session.all(log.StepDone)[1].details == {"tries": [2, 1, 1]}
+    assert session.all(log.StepDone)[1].details == {"tries": [2, 1, 1, 1]}
     assert any("You: PqXw42" in str(screen) for screen in lab.shown)
     study = load_study(lab.study)
     assert (lab.count("feedback"), len(study.trials), "Practice" in set(study.trials["partner"])) == (
@@ -54,7 +57,8 @@ def test_a_whole_session(tmp_path):
     person = study.participants.iloc[0]
     assert (person["demographics_age"], person["demographics_gender"]) == (21, "woman")
     assert (person["gad7"], person["doubted_partners"]) == (7, 1)
-    assert person["bonus"] == study.trials["returned"][session.last(log.BonusDrawn).trial - 1]
+    assert person["bonus"] == pytest.approx(10 + study.trials["net"][session.last(log.BonusDrawn).trial - 1])
+    assert any("played 2 of 96" in str(screen) for screen in lab.shown)
 
 
 def test_ending_early_gives_the_debrief_and_bonus_and_closes_the_session(tmp_path):
@@ -65,8 +69,9 @@ def test_ending_early_gives_the_debrief_and_bonus_and_closes_the_session(tmp_pat
         .on("ask_to_end", "y")
     )
     session = lab.run()
-    assert [screen.name for screen in lab.shown[-5:]] == [
+    assert [screen.name for screen in lab.shown[-6:]] == [
         "ask_to_end",
+        "debrief",
         "debrief",
         "debrief",
         "bonus",
@@ -118,16 +123,36 @@ def test_resume_lists_several_unfinished_sessions(small_study):
     assert all(f"trustgaze resume {folder}" in said for folder in folders)
 
 
-def test_bonus_rules(tmp_path):
-    session = VirtualSession(tmp_path / "study").run()
-    cents = [outcome.returned_cents for outcome in session.all(log.Outcome)]
+def test_the_lobby_has_uneven_waits_and_the_debrief_names_it(tmp_path):
+    lab, times = whole_session(tmp_path / "study"), []
+    lab.on("lobby", lambda: times.append(lab.clock.now())).run()
+    waits = sorted(np.diff(times))
+    assert len(waits) == 3 and waits[2] > 1.5 * waits[0]
+    assert any(screen.name == "debrief" and "lobby" in str(screen) for screen in lab.shown)
 
-    def bonus(rule, least=0, most=20):
-        return draw_bonus(session, Bonus(rule=rule, min_dollars=least, max_dollars=most)).cents
 
-    assert bonus("random_trial") == session.last(log.BonusDrawn).cents in cents
-    assert (bonus("mean_return"), bonus("none")) == (round(sum(cents) / 3), 0)
-    assert (bonus("mean_return", 19.5), bonus("mean_return", 0, 0.01)) == (1950, 1)
+def test_the_gaze_lesson_logs_its_error_and_practice_is_scored_but_not_exported(tmp_path):
+    session = whole_session(tmp_path / "study").run()
+    (lesson,) = session.all(log.GazeLessonTried)
+    assert lesson.passed and lesson.asked_dollars == [15, 5, 12]
+    assert lesson.looked_dollars == pytest.approx(lesson.asked_dollars, abs=1)
+    lines = [score_line(event.row) for event in session.all(log.PracticeScored)]
+    assert len(lines) == 3 and all(re.match(r"Practice  H \d.* predicted +\$", line) for line in lines)
+    assert len(session.all(log.Scored)) == 4
+
+
+def test_someone_who_cannot_point_with_their_eyes_tries_again_and_then_the_operator_is_told(tmp_path):
+    lab = whole_session(tmp_path / "study")
+
+    def stare_at_the_middle():
+        lab.eyes.look_at(1000 * lab.clock.now(), (640, 512))
+        lab.press("space", after=1)
+
+    lab.on("gaze_lesson", stare_at_the_middle, instead=True).on("lesson_failed", "r", nth=1)
+    session = lab.on("lesson_failed", "g", nth=2).run()
+    lessons = session.all(log.GazeLessonTried)
+    assert [lesson.passed for lesson in lessons] == [False] * 3 and lab.count("lesson_failed") == 2
+    assert lessons[0].error_pct == pytest.approx(25, abs=2) and session.finished
 
 
 def test_missing_items_take_the_mean_of_the_rest_up_to_a_limit(tmp_path):

@@ -37,6 +37,25 @@ def test_every_trial_screen_fits(tmp_path, size):
         assert 0 <= left <= size[0] - image.width and 0 <= top <= size[1] - image.height
 
 
+@pytest.mark.parametrize("bar_height", [20, 231, 600])
+def test_the_choice_screen_is_clear_of_the_bar_and_the_bar_has_only_its_labels(tmp_path, bar_height):
+    lab = VirtualSession(tmp_path / "study", config={"protocol": {"layout": {"bar_height_px": bar_height}}})
+    lab.run()
+    screens = {screen.name: screen for screen in lab.shown}
+    for element in screens["choice"].elements:
+        image, _, top = paint(element, Layout(1280, 1024))
+        assert top >= 512 + bar_height / 2 + 30 or top + image.height <= 512 - bar_height / 2 - 30
+    texts = [element for element in screens["prediction"].elements if isinstance(element, Text)]
+    assert len(texts) == 5 and all(text.text[0] == "$" and 0 <= text.y < bar_height / 2 for text in texts)
+
+
+def test_after_a_missed_choice_the_partner_is_not_said_to_return_nothing(tmp_path):
+    lab = VirtualSession(tmp_path / "study", trials=1)
+    lab.on("choice", "", instead=True).run()
+    lines = {screen.find("outcome")[0].text for screen in lab.shown if screen.find("outcome")}
+    assert lines == {"No investment was made on this turn"}
+
+
 def test_the_avatars_are_matched_in_luminance():
     def mean_luminance(colour):
         pixels = np.asarray(paint(Avatar(0, 0, 60, colour), Layout(1280, 1024)).image).reshape(-1, 4)

@@ -28,6 +28,7 @@ def desk(home, size=(1280, 1024)):
         "-nolisten",
         "tcp",
         "-noreset",
+        "-r",  # No auto-repeat, which a busy machine would set off.
         "-screen",
         "0",
         "{}x{}x24".format(*size),

@@ -91,11 +91,15 @@ def test_a_lab_day_from_init_to_backup(tmp_path):
         answer("screen_doubtful", "g")  # Xvfb has no vsync.
         answer("username", "z q x w 4 2 space")
         answer("demographics", "2 1 space", "1 space", "s")
-        answer("instructions", "space space BackSpace space space space")
-        for option in "312":
+        answer("instructions", "space space BackSpace space space space space")
+        for option in "3122":
             answer("quiz", f"{option} space")
             answer("quiz_right", "space")
         answer("camera", "space")
+        for _ in range(2):  # The stand-in's eye never leaves the middle.
+            answer("gaze_lesson_page", "space")
+            answer("gaze_lesson", "space space space")
+        answer("lesson_failed", "g")
         answer("practice", "space")
         seat.play_trial()
         answer("start", "space")
@@ -104,7 +108,7 @@ def test_a_lab_day_from_init_to_backup(tmp_path):
         answer("ready", "Escape")
         answer("paused", "e")
         answer("ask_to_end", "y")
-        answer("debrief", "space space")
+        answer("debrief", "space space space")
         answer("bonus", "space")
         answer("goodbye", "space")
         said = seat.finish()
@@ -133,11 +137,12 @@ def test_calibration_is_on_the_tasks_grey_and_ctrl_c_still_fetches_the_edf(tmp_p
     )
     with desk(tmp_path) as seat:
         arguments = ["--test", "--skip-intro", "--tracker-address", "localhost", "--config", config]
-        seat.start("run", *arguments, STAND_IN="640,512", SHOW_TARGETS="1").wait_for("calibration")
+        seat.start("run", *arguments, STAND_IN="640,512", HOST="host.set_ups = [None]").wait_for("set_up")
         time.sleep(1.5)
         colours = sorted(seat.picture().getcolors(10_000), reverse=True)
         assert colours[0][1] == (140, 140, 140) and len(colours) > 1
         seat.hold("Escape")
+        seat.wait_for("calibration_doubtful").press("g")
         seat.play_trial()
         assert seat.wait_for("ready").picture().getpixel((5, 5)) == (140, 140, 140)
         seat.process.send_signal(signal.SIGINT)
@@ -155,9 +160,19 @@ def test_a_scaled_display_is_named_by_check_and_refused_by_run(tmp_path):
             "FAIL  Refresh rate",
             "FAIL  Frame jitter",
         ]
-        assert said.count("PASS") == 8
+        assert said.count("PASS") == 11
         said = seat.start("run", "--tracker-address", "localhost", STAND_IN="0,0").finish(status=1)
         assert "scaling to 100%" in said and not (tmp_path / "trustgaze-study").exists()
+
+
+def test_a_keyboard_that_would_hear_nothing_fails_the_check(tmp_path):
+    pytest.importorskip("pylink")
+    (tmp_path / "broken").mkdir()
+    (tmp_path / "broken" / "psychtoolbox.py").write_text("raise ImportError('no libjack')", encoding="utf-8")
+    with desk(tmp_path) as seat:
+        path = os.pathsep.join([seat.environment["PYTHONPATH"], str(tmp_path / "broken")])
+        seat.start("check", "--tracker-address", "localhost", STAND_IN="0,0", PYTHONPATH=path)
+        assert "FAIL  Window and keyboard: The keyboard cannot be read" in seat.finish(status=1)
 
 
 def test_a_small_pilot_window_scales_and_says_so(tmp_path):
