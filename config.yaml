@@ -71,6 +71,7 @@ scoring:
     blink_margin_before_ms: 60
     blink_margin_after_ms: 150
   cleaning:                       # Half-blinks, false pupils and jumps in gaze: see docs/methods.md.
+    blink_settling_ms: 50         # Added to the margin after a blink, except in the _paper columns.
     max_change_pct: 5             # A change in pupil area is quick if it is over this in 20 ms.
     min_fault_pct: 12             # An area that goes this far and comes straight back is rejected.
     max_dip_ms: 300               # So is a dip of that depth and under this width, however gentle.
@@ -91,7 +92,7 @@ scoring:
   pupil:
     bin_ms: 10
     baseline_ms: 500              # The end of the baseline phase that is averaged.
-    min_baseline_share: 0.2       # Of that time, how much must be reliable.
+    min_baseline_share: 0.1       # Of that time, how much must be reliable.
     late_baseline_ms: 200
     min_reliable_share: 0.5
     max_gaze_away_deg: 5          # From the outcome's text, for most of the feedback.

@@ -30,6 +30,7 @@ class SampleSettings(Strict):
 
 
 class CleaningSettings(Strict):
+    blink_settling_ms: Milliseconds
     max_change_pct: float = Field(gt=0)
     min_fault_pct: float = Field(gt=0)
     max_dip_ms: float = Field(ge=20, le=2000)

@@ -71,7 +71,7 @@ def whole_recordings(reference: Path) -> None:
                 lost = Counter(row[column] for row in rows if row[column] and row[paper] is not None)
                 rejected = statistics.mean(row[f"{signal}_rejected"] for row in rows)
                 print(
-                    f"    {signal}: {lost.total() / len(rows):.1%} of trials lost {dict(lost) or ''}, "
+                    f"    {signal}: {lost.total() / len(rows):.2%} of trials lost {dict(lost)}, "
                     f"{rejected:.1%} of samples rejected"
                 )
 

@@ -48,17 +48,13 @@ def clean(samples: Samples, scale: PxPerDegree, settings: Scoring) -> Cleaned:
     missing = samples.missing
     shut = blinks(samples.time_ms, missing, settings.samples)
     seen = samples[~missing] if shut else samples
-    faults = find_pupil_faults(seen, shut, scale, settings.cleaning)
-    found = [
+    settling = [(first, last + settings.cleaning.blink_settling_ms) for first, last in shut]
+    faults = find_pupil_faults(seen, settling, scale, settings.cleaning)
+    found = [Rejection(*blink, "blink") for blink in settling]
+    found += [
         Rejection(*with_margins(fault, settings.cleaning), "lid" if fault.size < 0 else "false_pupil")
         for fault in faults.passing
     ]
     found += [Rejection(*jump, "gaze_jump") for jump in find_gaze_jumps(seen, scale, settings.cleaning)]
-    unblinking = without(seen, shut)
-    return Cleaned(
-        seen,
-        unblinking,
-        without(unblinking, [(first, last) for first, last, _ in found]),
-        [*(Rejection(*blink, "blink") for blink in shut), *found],
-        faults.steps,
-    )
+    kept = without(seen, [(first, last) for first, last, _ in found])
+    return Cleaned(seen, without(seen, shut), kept, found, faults.steps)

@@ -19,7 +19,7 @@ from analysis.settings import CleaningSettings
 
 _LAG = CHANGE_MS // CELL_MS
 _SPIKE_MS = 40  # Shorter peaks are taken off before dips are looked for, or a dip would lie between any two.
-_SAME_EVENT_MS = 200  # Quick changes this close together belong to one movement of the lid.
+_SAME_EVENT_MS = 100  # Quick changes this close together belong to one movement of the lid.
 _STEP_MS = 40
 _LONGEST_DROOP_MS = 1500
 # The fastest that a real pupil's log area changes in a ms, for as long as a blink lasts.

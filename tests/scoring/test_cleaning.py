@@ -139,7 +139,7 @@ def test_a_review_gives_every_sample_its_verdict():
         *("early_baseline", "scored", "lid", "scored", "blink", "missing", "blink", "scored")
     ]
     assert sum(last - first + 1 for first, last, _ in review.pupil) == 4000
-    assert review.filled[1] == (5940, 6250)
+    assert review.filled[1] == (5940, 6300)
     assert sum(end - start for start, end in review.filled) == round(
         3000 * (1 - review.scored.row["pupil_reliable"])
     )

@@ -56,8 +56,8 @@ def test_blink_margins_line_up_in_every_recording_of_a_file():
     rows, _ = score_all(
         Recording(said, [samples(start, pupil=step_up, blinks=[(5000, 5100)]) for start in starts])
     )
-    # From 60 ms before 5000 to 150 ms after 5099: 31 whole bins of the 300.
-    assert [row["pupil_reliable"] for row in rows] == pytest.approx([269 / 300] * 3)
+    # From 60 ms before 5000 to 200 ms after 5099: 36 whole bins of the 300.
+    assert [row["pupil_reliable"] for row in rows] == pytest.approx([264 / 300] * 3)
     assert [row["pupil_area_change_pct"] for row in rows] == pytest.approx([10] * 3)
 
 
