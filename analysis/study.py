@@ -15,7 +15,7 @@ from analysis.game import Game
 from analysis.person import Person
 from analysis.rescoring import rescore_sessions
 from analysis.scoring.measure import Measure
-from analysis.session.folder import session_folders
+from analysis.session.finding import find_sessions
 from analysis.settings import Scoring, find_config, read_changes, resolve_game
 from analysis.tables import table
 
@@ -85,7 +85,7 @@ def load_study(
         raise UserError(f"{path} does not exist. Check the path.")
     changes = read_changes(find_config(path), Path(config) if config else None)
     files = tracker_files(path)
-    if sessions := set(session_folders(path)):
+    if sessions := set(find_sessions(path).folders):
         cohort = rescore_sessions(path, changes=changes, include_pilots=include_pilots, from_edf=from_edf)
         if loose := [file.name for file in files if sessions.isdisjoint(file.parents)]:
             cohort.notices.append(f"Passed over, as they lie outside the sessions' folders: {some(loose)}.")

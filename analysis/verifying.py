@@ -14,6 +14,7 @@ from analysis.scoring.trial import ScoredTrial, score_recordings
 from analysis.session import events as log
 from analysis.session.faults import Fault, UnreadableSession
 from analysis.session.folder import Session, open_session
+from analysis.session.header import LOG_NAME
 from analysis.settings import Scoring, resolve_game, resolve_scoring
 
 _BEHAVIOUR = [column.name for column in BEHAVIOUR_COLUMNS if column.name != "participant"]
@@ -68,6 +69,10 @@ def verify(session: Session, settings: Scoring) -> Verified:
         other_measures, contradicted = _unlike_the_log(session, as_in_the_lab)
         contradicted |= trials.keys() - set(played)
         spoiled |= other_measures
+        summary = session.folder / "scores.csv"
+        is_open = not faults and not session.closed
+        if is_open and summary.is_file() and len(summary.read_bytes().splitlines()) - 1 > len(played):
+            faults.append(Fault(session.folder / LOG_NAME, "ends_early", detail=summary.name))
 
     kept, choices_only, lost = [], [], []
     for number in sorted({*played, *trials}):
@@ -165,6 +170,8 @@ def _contradicted_questionnaires(session: Session) -> Iterator[str]:
     """Format 1 logged each answer twice, and a total that is a plain sum can be added up again."""
     events = session.events[: session.unsealed]
     given = {(one.questionnaire, one.item): one.answer for one in events if isinstance(one, log.ItemAnswered)}
+    if session.closed and all(end.stage != "early" for end in session.all(log.Ended)):
+        yield from sorted({name for name, _ in given} - session.questionnaires.keys())  # Its result is gone.
     for name, done in session.questionnaires.items():
         if done.source == "screen" and done in events:
             form = session.header.questionnaires.get(name, {})

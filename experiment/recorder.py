@@ -123,11 +123,14 @@ class Recorder:
         session = self._journal.session
         last = session.last(log.Scored)
         if (done := last.row["trial"] if last else 0) < session.trials_played:
+            # Damage to an earlier trial must not keep a waiting participant from going on.
+            intact = (part.recording for part in session.intact_samples())
             trials, _ = score_recordings(
-                session.recordings(), game=self._config.protocol.game, settings=self._config.scoring
+                intact, game=self._config.protocol.game, settings=self._config.scoring
             )
-            for scored in trials[done:]:
-                self._log_score(scored)
+            for scored in trials:
+                if scored.row["trial"] > done:
+                    self._log_score(scored)
             self._journal.save()
 
     def _finish(self) -> None:

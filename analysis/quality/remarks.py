@@ -30,6 +30,8 @@ def remark_on(event: log.Event) -> str:
             return "The task's window has the focus again."
         case log.GazeLessonTried():
             return f"Gaze lesson {'passed' if event.passed else 'failed'}. {lesson_sentence(event)}"
+        case log.Renamed():
+            return f"The ID was changed from {event.previous} to {event.participant}: {event.reason}"
         case log.EdfFetched():
             return f"{event.file} is fetched and checked ({event.size:,} bytes)."
     return ""

@@ -31,7 +31,7 @@ _WORDS: dict[FaultKind, str] = {
     "and then use `trustgaze rename`.",
     "damaged_lines": f"is damaged at line {{numbers}}. {_RESTORE}",
     "missing_lines": f"has lost {{detail}} line(s) after line {{numbers}}. {_RESTORE}",
-    "ends_early": f"ends before the samples in {{detail}} do, so its end is lost. {_RESTORE}",
+    "ends_early": f"ends before {{detail}} does, so its end is lost. {_RESTORE}",
     "conflict_copy": "is another copy of the log, and holds events that the session's own log lacks ({detail}). "
     "If it is the whole log, put it in the place of events.jsonl. Otherwise repeat the commands that it "
     "records. Then move it out of the study.",

@@ -55,7 +55,10 @@ def protocol_of(
 def is_session(folder: Path) -> bool:
     """A folder that has lost its header still counts, so that the loss is reported and its data backed up."""
     try:
-        return (folder / HEADER_NAME).is_file() or any(folder.glob("samples-[0-9][0-9].arrows"))
+        if (folder / HEADER_NAME).is_file() or any(folder.glob("samples-[0-9][0-9].arrows")):
+            return True
+        has_log = (folder / LOG_NAME).is_file()
+        return has_log and (folder.name.startswith(FOLDER_PREFIX) or any(folder.glob("samples-*.arrows")))
     except PermissionError:  # A drive's own folders are shut to us too.
         return folder.name.startswith(FOLDER_PREFIX)
 

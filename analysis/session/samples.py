@@ -23,6 +23,8 @@ _MESSAGE_START = b"\xff\xff\xff\xff"
 _ONE_DAY_MS = 86_400_000
 
 SCHEMA = pa.schema([(name, pa.float64()) for name in ("time_ms", "x_px", "y_px", "pupil_area")])
+_SCHEMA_MESSAGE = SCHEMA.serialize().to_pybytes()
+_NO_THREADS = pa.ipc.IpcReadOptions(use_threads=False)
 
 
 def samples_path(folder: Path, part: int) -> Path:
@@ -62,9 +64,8 @@ def read_samples(folder: Path, part: LoggedPart, session_id: str) -> PartSamples
         faults.append(Fault(folder / LOG_NAME, "ends_early", detail=path.name))
     try:
         scale = part.started.px_per_degree
-    except (
-        UserError
-    ):  # Damage to the rig's record must not cost the samples, and the width's is stored twice.
+    except UserError:
+        # Damage to the rig's record must not cost the samples, and the width's scale is stored twice.
         scale = PxPerDegree(part.started.screen.px_per_degree, part.started.screen.px_per_degree)
     return PartSamples(
         Recording(part.messages, blocks, scale), faults, _trials_of(part, lost) if lost else set()
@@ -134,7 +135,10 @@ def _readable(content: bytes, rate_hz: float) -> Iterator[Samples]:
 
 
 def _samples(message: pa.ipc.Message, rate_hz: float) -> Samples:
-    batch = pa.ipc.read_record_batch(message, SCHEMA)
+    """Read as a stream of one batch, since only a stream can be told to use no threads, which is quicker."""
+    batch = pa.ipc.open_stream(
+        _SCHEMA_MESSAGE + memoryview(message.serialize()), options=_NO_THREADS
+    ).read_next_batch()
     batch.validate()
     time, x, y, pupil = (
         np.frombuffer(column.buffers()[1], np.float64, len(batch)) for column in batch.columns

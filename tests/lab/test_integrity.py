@@ -14,6 +14,7 @@ from analysis.output import output_folder
 from analysis.session.folder import open_session
 from analysis.study import load_study
 from experiment.lab.backup import back_up
+from experiment.lab.closing import write_summaries
 from experiment.lab.identity import next_free_ids
 from experiment.lab.marking import mark_session
 from experiment.lab.status import status_rows
@@ -25,7 +26,9 @@ EACH_FORMAT = pytest.mark.parametrize("name", ["session-001", "old/session-007"]
 
 
 def rows(study):
-    return study.trials.drop(columns=["delta_epsilon", "participant_excluded"]).set_index("trial")
+    return study.trials.drop(
+        columns=["delta_epsilon", "delta_epsilon_paper", "participant_excluded"]
+    ).set_index("trial")
 
 
 def test_another_sessions_samples_or_log_give_no_number(small_study, tmp_path):
@@ -84,9 +87,10 @@ def test_a_flipped_digit_that_leaves_valid_json_is_noticed(small_study, name, af
     assert study.problems and rows(study).loc[4:].equals(before.loc[4:])
 
 
-def test_an_answer_of_format_1_that_contradicts_its_item_is_left_out(tmp_path):
+@pytest.mark.parametrize("after", [b'"answers":{"age":2', b'_done","questionnaire":"d'])
+def test_an_answer_of_format_1_that_contradicts_its_item_is_left_out(tmp_path, after):
     folder = shutil.copytree(FORMAT_1, tmp_path / "session")
-    change(folder / "events.jsonl", flip_digit(b'"answers":{"age":2'))
+    change(folder / "events.jsonl", flip_digit(after))
     study = load_study(folder)
     assert "the answers to demographics" in study.problems[0] and "demographics_age" not in study.participants
 
@@ -107,6 +111,28 @@ def test_line_ends_and_doubled_lines_change_nothing(small_study, name, harmless)
     mark_session(folder, "included", "This appends to the log.")
     after = load_study(folder)
     assert after.problems == [] and after.trials.equals(before.trials)
+
+
+def test_a_log_of_format_1_that_is_shorter_than_its_scores_is_noticed(tmp_path):
+    folder = shutil.copytree(FORMAT_1, tmp_path / "session")
+    write_summaries(open_session(folder))
+    change(folder / "events.jsonl", lambda data: data[: data.rindex(b"\n", 0, data.index(b"TRIALID 5")) + 1])
+    assert "ends before scores.csv does" in load_study(folder).problems[0]
+
+
+def test_a_folder_with_only_its_log_left_is_named(small_study):
+    for name in ("session.json", "samples-01.arrows"):
+        (small_study / "session-001" / name).unlink()
+    assert "session.json is missing" in load_study(small_study).problems[0]
+
+
+def test_a_session_with_damaged_samples_can_be_resumed(tmp_path):
+    live = VirtualSession(tmp_path / "live")
+    live.on("feedback", lambda: shutil.copytree(live.study, tmp_path / "study"), nth=2).run()
+    lab = VirtualSession(tmp_path / "study")
+    change(lab.folder / "samples-01.arrows", lambda data: data[:4096] + bytes(512) + data[4608:])
+    assert lab.run().closed
+    assert "2 trial(s) are intact" in load_study(lab.study).problems[0]
 
 
 def test_a_lost_end_is_noticed_even_after_more_is_logged(small_study):

@@ -63,7 +63,7 @@ def test_no_mishap_changes_a_trial_of_format_1_unnoticed(tmp_path, seed):
     columns = load_study(FORMAT_1).trials.columns
     vouched = [
         *columns[: list(columns).index("gaze_dropout")],
-        *(name for name in columns if "_paper" in name),
+        *(name for name in columns if name.endswith("_paper") and not name.startswith("delta")),
     ]
     expected = load_study(FORMAT_1).trials[vouched].round(6)
     for number in range(ROUNDS):

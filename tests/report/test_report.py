@@ -18,7 +18,7 @@ from analysis.report.build import write_report
 from analysis.report.catalogue import BY_ID
 from analysis.report.figures.catalogue import CHARTS
 from analysis.session.events import Marked
-from analysis.session.header import HEADER_NAME, LOG_NAME, read_header
+from analysis.session.header import HEADER_NAME, LOG_NAME, header_text, read_header
 from analysis.session.samples import SCHEMA, samples_path
 from experiment.design import load_design
 from experiment.journal import open_journal
@@ -239,8 +239,8 @@ def test_saved_fits_are_reused_but_never_stale_nor_kept_for_someone_who_withdrew
 
 def test_sessions_that_are_left_out_are_counted_and_an_id_stays_text(study, tmp_path, no_figures):
     lab, _, damaged = copy_of(study, 3, tmp_path)
-    header = json.loads((lab / HEADER_NAME).read_bytes()) | {"kind": "lab", "participant": "<b>x"}
-    (lab / HEADER_NAME).write_text(json.dumps(header), encoding="utf-8")
+    header = read_header(lab).model_copy(update={"kind": "lab", "participant": "<b>x"})
+    (lab / HEADER_NAME).write_text(header_text(header), encoding="utf-8")
     mark(lab, "excluded")
     (damaged / HEADER_NAME).write_text("{", encoding="utf-8")
     written = write_report(tmp_path, tmp_path / "out")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from analysis.errors import UserError, some
 from analysis.messages import read_attempts, without_delay
-from analysis.output import scratch_folder
+from analysis.output import checksum, scratch_folder
 from analysis.session.events import EdfFetched
 from analysis.session.folder import Session
 from experiment.durable import sync_file
@@ -37,7 +37,9 @@ def fetch_edf(link: Link, session: Session, name: str) -> EdfFetched:
                     fault += f" What arrived is kept as {_keep(received, session.folder / f'{name}.unverified').name}."
             else:
                 path = _keep(received, session.folder / name)
-                return EdfFetched(edf_name=name, file=path.name, size=path.stat().st_size)
+                return EdfFetched(
+                    edf_name=name, file=path.name, size=path.stat().st_size, sha256=checksum(path)
+                )
     raise UserError(fault)
 
 
