@@ -206,6 +206,7 @@ class StandIn(RealEyeLink):
     def _act_on(self, key, display):
         host = self.host
         if key == "\r":
+            display.__updateimgsize__(192, 160)
             display.setup_image_display(192, 160)
             display.set_image_palette(*[list(range(256))] * 3)
             display.image_title("Camera")

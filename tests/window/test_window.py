@@ -141,13 +141,14 @@ def test_calibration_is_on_the_tasks_grey_and_ctrl_c_still_fetches_the_edf(tmp_p
         time.sleep(1.5)
         colours = sorted(seat.picture().getcolors(10_000), reverse=True)
         assert colours[0][1] == (140, 140, 140) and len(colours) > 1
-        seat.hold("Escape")
+        seat.hold("Return")
+        seat.wait_for("camera_image").hold("Escape")
         seat.wait_for("calibration_doubtful").press("g")
         seat.play_trial()
         assert seat.wait_for("ready").picture().getpixel((5, 5)) == (140, 140, 140)
         seat.process.send_signal(signal.SIGINT)
         said = seat.finish(status=1)
-    assert "is fetched and checked" in said and "trustgaze resume" in said
+    assert "is fetched and checked" in said and "trustgaze resume" in said and "AttributeError" not in said
     assert open_session(tmp_path / "trustgaze-study" / "session-test001").last(log.Calibrated)
 
 

@@ -22,7 +22,7 @@ _IDLE_ANSWERS: dict[str, Any] = {
             *("setup_cal_display", "clear_cal_display", "exit_cal_display", "record_abort_hide"),
             *("draw_cal_target", "erase_cal_target", "play_beep", "alert_printf"),
             *("image_title", "draw_image_line", "set_image_palette", "exit_image_display"),
-            *("draw_line", "draw_lozenge"),
+            *("__updateimgsize__", "draw_line", "draw_lozenge"),  # These are for the camera's cross hairs.
         )
     ),
 }
