@@ -1,5 +1,6 @@
 """Samples and messages: what the scorer takes, whether from a session, an ASC or an EDF."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -60,6 +61,10 @@ class Samples:
         no_gaze: Mask = np.isnan(self.x + self.y)
         return no_gaze | ~(self.pupil_area > 0)
 
+    def count(self, start_ms: float, end_ms: float) -> int:
+        """How many samples `between` would give."""
+        return max(0, int(self.time_ms.searchsorted(end_ms) - self.time_ms.searchsorted(start_ms)))
+
     def between(self, start_ms: float, end_ms: float) -> "Samples":
         """The window includes its start and excludes its end."""
         first, last = self.time_ms.searchsorted(start_ms), self.time_ms.searchsorted(end_ms)
@@ -80,8 +85,14 @@ class Recording:
     def between(self, start_ms: float, end_ms: float) -> Samples:
         pieces = [
             block.between(start_ms, end_ms)
-            for block in self.blocks
-            if len(block) and block.time_ms[0] < end_ms and block.time_ms[-1] >= start_ms
+            for first_ms, last_ms, block in self._spans
+            if first_ms < end_ms and last_ms >= start_ms
         ]
         # With no samples, dropout is 1 at any rate.
         return Samples.joined(pieces) if pieces else Samples.empty(rate_hz=1000)
+
+    @functools.cached_property
+    def _spans(self) -> list[tuple[float, float, Samples]]:
+        return [
+            (float(block.time_ms[0]), float(block.time_ms[-1]), block) for block in self.blocks if len(block)
+        ]

@@ -36,11 +36,11 @@ class Cleaned:
 
     def dropout(self, window: Window) -> float:
         """The share of the window's expected samples that had no eye in them, or never arrived."""
-        return shortfall(len(self.seen.between(*window)), window, self.seen.rate_hz)
+        return shortfall(self.seen.count(*window), window, self.seen.rate_hz)
 
     def rejected(self, window: Window) -> float:
         """The share of the window's expected samples that had an eye in them, but are not trusted."""
-        count = len(self.seen.between(*window)) - len(self.kept.between(*window))
+        count = self.seen.count(*window) - self.kept.count(*window)
         return 1 - shortfall(count, window, self.seen.rate_hz)
 
 

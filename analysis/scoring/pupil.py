@@ -65,7 +65,7 @@ def score_pupil(
     found = PupilBins.of(cleaned.kept, outcome, rules)
     baseline_from_ms = max(outcome.baseline_ms, outcome.feedback_ms - rules.baseline_ms)
     baseline_window = Window(baseline_from_ms, outcome.feedback_ms)
-    lacking = shortfall(len(cleaned.kept.between(*baseline_window)), baseline_window, cleaned.kept.rate_hz)
+    lacking = shortfall(cleaned.kept.count(*baseline_window), baseline_window, cleaned.kept.rate_hz)
     if 1 - lacking < rules.min_baseline_share:
         return excluded("no_baseline")
     if found.reliable_share < rules.min_reliable_share:

@@ -46,32 +46,38 @@ class PupilFaults(NamedTuple):
 
 @dataclass(frozen=True)
 class _Trace:
-    """Log area, and gaze in degrees, in each 4 ms that holds a sample."""
+    """Log area in each 4 ms that holds a sample, with the samples that it was made from."""
 
     time_ms: Floats
     level: Floats
-    x: Floats
-    y: Floats
+    seen: Samples
+    scale: PxPerDegree
 
     def without(self, stretches: list[tuple[float, float]]) -> "_Trace":
         if not stretches:
             return self
         kept = ~within(self.time_ms, stretches)
-        return _Trace(self.time_ms[kept], self.level[kept], self.x[kept], self.y[kept])
+        return _Trace(self.time_ms[kept], self.level[kept], self.seen, self.scale)
+
+    def gaze(self, cells: slice) -> tuple[Floats, Floats]:
+        """In degrees, at the start of each of these cells."""
+        index = self.seen.time_ms.searchsorted(self.time_ms[cells])
+        return self.seen.x[index] / self.scale.x, self.seen.y[index] / self.scale.y
 
     def sideways_allowance(self, first: int, last: int) -> float:
         """What a glance to the side could do to the area here. Up and down do not count: a lid does that."""
-        return _allowance(float(np.ptp(self.x[max(first - _LAG, 0) : last + _LAG + 1])))
+        x, _ = self.gaze(slice(max(first - _LAG, 0), last + _LAG + 1))
+        return _allowance(float(x.max() - x.min()))
 
 
 def find_pupil_faults(
     seen: Samples, blinks: list[tuple[float, float]], scale: PxPerDegree, settings: CleaningSettings
 ) -> PupilFaults:
     """`seen` are samples of which none is missing."""
-    cells, (area, x, y) = binned(seen.time_ms, seen.pupil_area, seen.x, seen.y, width_ms=CELL_MS)
+    cells, (area,) = binned(seen.time_ms, seen.pupil_area, width_ms=CELL_MS)
     if len(cells) <= 4 * _LAG:
         return PupilFaults([], [])
-    trace = _Trace(cells.astype(np.float64) * CELL_MS, np.log(area), x / scale.x, y / scale.y)
+    trace = _Trace(cells.astype(np.float64) * CELL_MS, np.log(area), seen, scale)
     change = trace.level[_LAG:] - trace.level[:-_LAG]
     # The SD that noise alone gives to a change. Taking differences again removes the pupil's own movement.
     noise = 1.4826 * quantile(np.abs(change[_LAG:] - change[:-_LAG]), 0.5) / math.sqrt(3)
@@ -80,7 +86,8 @@ def find_pupil_faults(
         return max(math.log1p(percent / 100), settings.noise_multiple * noise)
 
     quick = runs(np.abs(change) > limit(settings.max_change_pct))
-    lifting = runs(change > max(_FASTEST_WIDENING * CHANGE_MS, settings.noise_multiple * noise / 4))
+    fastest_rise = max(_FASTEST_WIDENING * CHANGE_MS, settings.noise_multiple * noise / 4)
+    lifting = runs(change > fastest_rise) if quick else []
     passing = _quick_returns(trace, quick, lifting, limit(settings.min_fault_pct))
     # What is already rejected is taken out, or the real pupil beside a false peak would look like a dip.
     trace = trace.without([*blinks, *(with_margins(fault, settings) for fault in passing)])
@@ -168,9 +175,9 @@ def _steps(trace: _Trace, least_size: float) -> dict[Change, bool]:
     for first, end in runs(np.abs(change) > allowed):
         last = end - 1 + lag
         before, after = slice(max(first - 2 * lag, 0), first + 1), slice(last, last + 2 * lag)
+        earlier, later = ((level[cells], *trace.gaze(cells)) for cells in (before, after))
         size, across, down = (
-            quantile(series[after], 0.5) - quantile(series[before], 0.5)
-            for series in (level, trace.x, trace.y)
+            quantile(b, 0.5) - quantile(a, 0.5) for a, b in zip(earlier, later, strict=True)
         )
         if abs(size) > least_size:
             step = Change(time_ms[first], time_ms[last], size)

@@ -14,7 +14,7 @@ from analysis.messages import TrialMessages, Window
 from analysis.recording import Mask, Samples
 from analysis.scoring.cleaning import Cleaned, Reason, clean
 from analysis.scoring.signal import runs, within
-from analysis.scoring.trial import ScoredTrial, outcome_of, scale_of, score_trial, scored_area, scored_samples
+from analysis.scoring.trial import ScoredTrial, outcome_of, scale_of, score_trial, scored_area, scored_span
 from analysis.screen import PxPerDegree
 from analysis.settings import Scoring
 
@@ -51,7 +51,7 @@ def review_trial(
 ) -> TrialReview:
     """Takes what `score_trial` takes."""
     scored = score_trial(trial, samples, game=game, settings=settings, scale=scale)
-    cleaned = clean(scored_samples(trial, samples, settings), scale_of(trial, scale), settings)
+    cleaned = clean(samples.between(*scored_span(trial, settings)), scale_of(trial, scale), settings)
     row, gaze, pupil, filled = scored.row, [], [], []
 
     if row["gaze_dropout"] is not None and (window := trial.window("prediction")):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from analysis.columns import SCORED_COLUMNS, Row
 from analysis.errors import UserError
 from analysis.game import Game
-from analysis.messages import TrialMessages, read_attempts
+from analysis.messages import TrialMessages, Window, read_attempts
 from analysis.recording import Recording, Samples
 from analysis.scoring.bar import ScoredArea, with_labels
 from analysis.scoring.behaviour import behaviour_cells
@@ -33,12 +33,12 @@ class ScoredTrial:
 def score_trial(
     trial: TrialMessages, samples: Samples, *, game: Game, settings: Scoring, scale: PxPerDegree | None = None
 ) -> ScoredTrial:
-    """Score an attempt that reached the baseline. `samples` are the whole trial's.
+    """Score an attempt that reached the baseline. `samples` must cover its `scored_span`.
 
     Degrees are as the trial's messages give them, or else as `scale` does, or else as on the default screen.
     """
     scale = scale_of(trial, scale)
-    cleaned = clean(scored_samples(trial, samples, settings), scale, settings)
+    cleaned = clean(samples.between(*scored_span(trial, settings)), scale, settings)
     cells = behaviour_cells(trial, game)
     cells["interrupted"] = int(trial.onset("end") is None)
     gaze = _gaze(trial, cleaned, cells, scale, settings)
@@ -60,7 +60,7 @@ def score_recordings(
         for trial in read_attempts(recording.messages):
             opened.add(trial.number)
             if trial.reached_baseline:
-                samples = recording.between(trial.opened_ms, trial.closed_ms)
+                samples = recording.between(*scored_span(trial, settings))
                 scored[trial.number] = score_trial(
                     trial, samples, game=game, settings=settings, scale=recording.px_per_degree
                 )
@@ -79,16 +79,15 @@ def scale_of(trial: TrialMessages, fallback: PxPerDegree | None) -> PxPerDegree:
     return trial.px_per_degree or fallback or px_per_degree(shipped_config()["rig"]["screen"])
 
 
-def scored_samples(trial: TrialMessages, samples: Samples, settings: Scoring) -> Samples:
-    """Those of the prediction, the baseline and the feedback, with a little more on either side."""
+def scored_span(trial: TrialMessages, settings: Scoring) -> Window:
+    """The prediction, the baseline and the feedback, with a little more of the trial on either side."""
     windows = [window for phase in ("prediction", "baseline", "feedback") if (window := trial.window(phase))]
     if not windows:
-        return samples[:0]
+        return Window(trial.opened_ms, trial.opened_ms)
     margins = settings.samples.blink_margin_before_ms, settings.samples.blink_margin_after_ms
     context = max(_CONTEXT_MS, max(margins) + 1)
-    return samples.between(
-        min(start for start, _ in windows) - context, max(end for _, end in windows) + context
-    )
+    start, end = min(start for start, _ in windows), max(end for _, end in windows)
+    return Window(max(start - context, trial.opened_ms), min(end + context, trial.closed_ms))
 
 
 def scored_area(trial: TrialMessages, settings: Scoring) -> ScoredArea:
