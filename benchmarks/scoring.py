@@ -6,13 +6,15 @@ The folder holds artefacts/splice.py and recordings/, which are other people's d
 """
 
 import argparse
+import functools
 import runpy
 import statistics
 import sys
 import tempfile
 import time
+import timeit
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -87,17 +89,20 @@ def speed() -> None:
             (trial, recording.between(trial.opened_ms, trial.closed_ms))
             for trial in read_attempts(recording.messages)
         ]
-        scoring, exporting = [], []
-        for _ in range(7):
-            started = time.process_time()
-            for trial, samples in trials:
-                score_trial(trial, samples, game=game, settings=settings)
-            scored = time.process_time()
-            export_study(load_study(study), Path(scratch, "out"))
-            scoring.append(1000 * (scored - started) / len(trials))
-            exporting.append(time.process_time() - scored)
-    print(f"Scoring a trial: {statistics.median(scoring):.2f} ms")
-    print(f"Exporting a session: {statistics.median(exporting):.3f} s")
+        scoring = [
+            cpu_s(functools.partial(score_trial, trial, samples, game=game, settings=settings))
+            for trial, samples in trials
+        ]
+        exporting = cpu_s(lambda: export_study(load_study(study), Path(scratch, "out")))
+    print(
+        f"Scoring a trial: median {1000 * statistics.median(scoring):.2f} ms, at most {1000 * max(scoring):.2f} ms"
+    )
+    print(f"Exporting a session: {exporting:.3f} s")
+
+
+def cpu_s(work: Callable[[], object]) -> float:
+    """The quickest of 15 runs, since other work on the computer can only add to the time."""
+    return min(timeit.repeat(work, "gc.enable()", timer=time.process_time, number=1, repeat=15))
 
 
 if __name__ == "__main__":
