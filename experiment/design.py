@@ -12,7 +12,7 @@ from analysis.session.header import Header, protocol_of
 from analysis.settings import find_config, shipped_config
 from experiment.config import Config, load_config
 from experiment.lab.questionnaire import Questionnaire, load_questionnaire
-from experiment.texts import load_texts, stored_texts
+from experiment.texts import borrowed_texts, load_texts, stored_texts
 from stimuli.screens import SCREENS_VERSION
 from stimuli.wording import TEXTS_NAME, Texts
 
@@ -25,6 +25,7 @@ class Design:
     config: Config
     texts: Texts
     questionnaires: Mapping[str, Questionnaire]
+    notice: str = ""  # For whoever starts a session with it.
 
     def stored(self) -> dict[str, Any]:
         """As a session's header holds it."""
@@ -69,6 +70,7 @@ def load_design(
         config,
         load_texts(study, homes, config.protocol),
         {name: load_questionnaire(name, homes) for name in config.protocol.questionnaires},
+        borrowed_texts(homes),
     )
 
 

@@ -30,6 +30,7 @@ from experiment.rig.signals import deferring_interrupts
 from experiment.rig.windows import clicks_ignored_by_console
 from experiment.session import SessionRunner
 from experiment.terminal import ask, never_waiting, report, warn
+from stimuli.screens import SCREENS_VERSION
 
 _TRACKED_KINDS = ("lab", "test")
 
@@ -46,6 +47,7 @@ def start(
     windowed: bool = False,
 ) -> None:
     require_outside_sessions(study)
+    report(filter(None, [design.notice]))
     require_current_rule(design.config.protocol)
     game = design.config.protocol.game
     if trials and trials > (most := game.rounds * len(game.partners)):
@@ -89,6 +91,11 @@ def resume(
         gave_up = choices_only or (last_part is not None and last_part.gaze_source == "none")
         tracks = is_lab and has_trials and not gave_up
         with _station(design, session.header.kind, connect=tracks) as station:
+            if has_trials and session.header.screens_version != SCREENS_VERSION:
+                warn(
+                    "Note: trustgaze was upgraded since this session began, and draws the screens differently. "
+                    "The session will count as a protocol of its own."
+                )
             _check_before_the_window(session.folder, design, station if tracks else None)
             _play(
                 design,
@@ -111,7 +118,7 @@ def design_to_resume(session: Session, config: Path | None, tracker_address: str
             warn(f"Note: the study's files are passed over, as the session has its own copy. {error}")
         else:
             layers.append(read_changes(*files).keys)
-            if changes := differences(session.header.protocol, now.protocol):
+            if changes := differences(stored_design(session.header).protocol, now.protocol):
                 warn(f"Note: the session keeps the protocol it began with. Not applied: {some(changes)}")
     if tracker_address is not None:
         layers.append({"rig": {"tracker": {"address": tracker_address}}})

@@ -18,8 +18,7 @@ def load_texts(study: Path, homes: Sequence[Path], protocol: Protocol) -> Texts:
 
     The lobby is a deception that an ethics board must have seen, so no study gets it unasked.
     """
-    path = next((home / TEXTS_NAME for home in homes if (home / TEXTS_NAME).is_file()), SHIPPED_TEXTS)
-    own = read_document(path)
+    own = read_document(path := _texts_file(homes))
     document = merged(read_document(SHIPPED_TEXTS), own)
     if "lobby" not in own or (path == SHIPPED_TEXTS and _began_without_lobby(study)):
         del document["lobby"]
@@ -34,12 +33,37 @@ def load_texts(study: Path, homes: Sequence[Path], protocol: Protocol) -> Texts:
     return _with_values(texts, protocol, path)
 
 
+def borrowed_texts(homes: Sequence[Path]) -> str:
+    """A notice for a whole texts.yaml from before some of today's texts, which its owner may never have seen."""
+    own = read_document(path := _texts_file(homes))
+    shipped = read_document(SHIPPED_TEXTS)
+    if not all(section in own for section in ("trial", "instructions", "debrief")):
+        return ""  # A file of a few changes is meant to borrow the rest.
+    lacking = [section for section in shipped if section not in (*own, "lobby")] + [
+        f"{section}.{key}"
+        for section, texts in own.items()
+        if isinstance(texts, dict) and section != "lobby"
+        for key in shipped[section]
+        if key not in texts
+    ]
+    if not lacking:
+        return ""
+    return (
+        f"{path} lacks {', '.join(lacking)}, so the shipped English is shown for them. "
+        f"To read, approve or translate them, copy them from {SHIPPED_TEXTS}."
+    )
+
+
 def stored_texts(header: Header, protocol: Protocol) -> Texts:
     """The words that a session began with. One of format 1 gains no lobby and no new question."""
     shipped = _with_values(Texts.model_validate(read_document(SHIPPED_TEXTS)), protocol, SHIPPED_TEXTS)
     return Texts.model_validate(
         merged(shipped.model_dump() | {"lobby": None, "bonus_quiz": []}, header.texts)
     )
+
+
+def _texts_file(homes: Sequence[Path]) -> Path:
+    return next((home / TEXTS_NAME for home in homes if (home / TEXTS_NAME).is_file()), SHIPPED_TEXTS)
 
 
 def _began_without_lobby(study: Path) -> bool:
@@ -68,6 +92,12 @@ def _with_values(texts: Texts, protocol: Protocol, source: Path) -> Texts:
         "max_bonus": f"${bonus.max_dollars:.2f}",
     }
     values["bonus_rule"] = filled(getattr(texts.bonus_rules, bonus.rule), **values).strip()
+    if bonus.rule.endswith("payoff") and (
+        bonus.min_dollars > 0 or bonus.max_dollars < 2 * game.high_stake_dollars
+    ):
+        values["bonus_rule"] += " " + filled(
+            texts.bonus_sums.limited, **values
+        )  # The limits are part of the rule.
     document: Document = _fill(texts.model_dump(), values, source, place="")
     return validated(Texts, document, source=source)
 

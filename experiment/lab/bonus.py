@@ -70,10 +70,9 @@ def dollars(cents: float) -> str:
 def require_current_rule(protocol: Protocol) -> None:
     if replacement := RETIRED_BONUS_RULES.get(rule := protocol.bonus.rule):
         raise UserError(
-            f"No session was started, because the bonus rule {rule} has been replaced. It never deducted the stake, "
+            f"No session can start, because the bonus rule {rule} has been replaced. It never deducted the stake, "
             "so always investing the high stake paid best, and learning did not pay.\n"
             f"In the study's config.yaml, under protocol.bonus, change 'rule: {rule}' to 'rule: {replacement}'. "
-            "A turn then pays the high stake, minus the investment, plus what came back. If your texts.yaml is "
-            f"translated or reworded, add your wording as bonus_rules.{replacement}. The sessions that you have "
+            "A turn then pays the high stake, minus the investment, plus what came back. The sessions that you have "
             "already run keep their bonuses and their data."
         )

@@ -77,18 +77,18 @@ def write_summaries(session: Session) -> list[str]:
     from analysis.quality.page import quality_page
     from analysis.tables import table, write_csv
 
-    scores = table([scored.row for scored in session.all(log.Scored)], SCORED_COLUMNS)
+    rows = [scored.row for scored in session.all(log.Scored)]
     writers = {
-        SCORES_NAME: lambda path: write_csv(scores, path),
+        SCORES_NAME: lambda path: write_csv(table(rows, SCORED_COLUMNS), path),
         QUALITY_NAME: lambda path: path.write_text(quality_page(session), encoding="utf-8"),
     }
     notices = []
     for name, write in writers.items():
         try:
             write(session.folder / name)
-        except OSError as error:
+        except Exception as error:  # Nothing here may keep the EDF from being fetched.
             notices.append(
-                f"{name} could not be written ({error.strerror}); close it if it is open in Excel. "
+                f"{name} could not be written ({getattr(error, 'strerror', None) or repr(error)}); close it if it is open in Excel. "
                 "Nothing is lost: `trustgaze export` gives the same scores."
             )
     return notices

@@ -42,7 +42,7 @@ def confirm_protocol(study: Path, kind: Kind, design: Design) -> str | None:
     if not (changes := differences(last.protocol | {"rig": last.config["rig"]}, now)):
         return None
     text = f"The protocol has changed since participant {last.participant}:\n  " + some(
-        changes, separator="\n  "
+        changes, most=40, separator="\n  "
     )
     if now["screens_version"] != last.screens_version:
         text += "\nThis version of trustgaze draws the screens differently. Its changelog says how."

@@ -7,6 +7,7 @@ from pathlib import Path
 from analysis.errors import UserError
 from analysis.eyelink.edf import require_edf_library
 from experiment.config import Config
+from experiment.lab.bonus import require_current_rule
 from experiment.lab.checks import Check, check_disk, check_refresh, check_window
 from experiment.parts import screen_geometry
 from experiment.rig.clock import RealClock
@@ -19,6 +20,8 @@ _FRAMES = 240
 
 def check_rig(study: Path, config: Config) -> Iterator[Check]:
     clock = RealClock()
+    if not (rule := _passes("Bonus rule", lambda: require_current_rule(config.protocol))).passed:
+        yield rule
     yield check_disk(study, config)
     try:
         with open_window(config, clock) as (display, _):
@@ -35,16 +38,16 @@ def check_rig(study: Path, config: Config) -> Iterator[Check]:
         yield Check("Keyboard", True, "the ptb backend, with exact time stamps", "")
         yield window._replace(found=f"{window.found} ({degrees})")
         yield from check_refresh(intervals, vsync=display.vsync, screen=config.rig.screen)
-    yield _loads("SR Research's EDF library", require_edf_library)
-    yield (pylink := _loads("SR Research's pylink", load_pylink))
+    yield _passes("SR Research's EDF library", require_edf_library)
+    yield (pylink := _passes("SR Research's pylink", load_pylink))
     if pylink.passed:
         with contextlib.closing(Station(config.rig, clock)) as station:
             yield from station.checks()
 
 
-def _loads(name: str, load: Callable[[], object]) -> Check:
+def _passes(name: str, step: Callable[[], object]) -> Check:
     try:
-        load()
+        step()
     except UserError as error:
         return Check(name, False, str(error), "")
-    return Check(name, True, "it loads", "")
+    return Check(name, True, "it is in order", "")

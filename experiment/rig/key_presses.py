@@ -24,10 +24,11 @@ class PressReader:
         """`to_local` is what to add to a key's stamp to put it on the rig's clock."""
         earliest, self._last_read = self._last_read - _REPORTED_WITHIN_S, now
         held = {id(key) for key in self._held}
-        self._held = [key for key in self._held if all(key is not other for other in released)] + list(down)
+        self._held = [key for key in (*self._held, *down) if all(key is not other for other in released)]
         presses = []
         for key in (*down, *released):
             if id(key) not in held:
+                held.add(id(key))  # One that came up between the two reports is in both.
                 time = key.tDown + to_local
                 # A stamp from outside this interval was made before a step of the clock.
                 is_possible = earliest <= time <= now + _REPORTED_WITHIN_S

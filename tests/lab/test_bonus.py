@@ -84,6 +84,7 @@ def old_study(tmp_path):
 def test_an_old_rule_stops_the_next_session_but_not_the_data_or_a_resume(old_study):
     said = trustgaze("pilot", "--out", old_study, status=1)
     assert "change 'rule: random_trial' to 'rule: random_payoff'" in said
+    assert "lacks bonus_quiz, gaze_lesson, bonus_sums" in said and "trial.no_investment" in said
     assert len(load_study(old_study).trials) == 5
     session = open_session(old_study / FORMAT_1.name)
     design = stored_design(session.header)
@@ -112,6 +113,12 @@ def test_a_study_with_no_texts_of_its_own_keeps_what_its_first_participant_had(t
     VirtualSession(study)
     (study / "texts.yaml").unlink()
     assert load_design(study).texts.lobby is None and load_design(tmp_path / "new").texts.lobby
+
+
+def test_limits_that_cut_into_the_payoffs_are_shown_with_the_rule(tmp_path):
+    capped = write_config(tmp_path / "c.yaml", {"protocol": {"bonus": {"max_dollars": 15}}})
+    shown = [str(load_design(tmp_path, config).texts.instructions) for config in (None, capped)]
+    assert ["or over $" in text for text in shown] == [False, True]
 
 
 def test_instructions_that_do_not_show_the_rule_are_refused(tmp_path):

@@ -15,6 +15,7 @@ def test_a_key_is_given_once_whether_or_not_it_was_seen_while_down():
     assert reader.read([held], [tapped], now=0.75, to_local=-100) == [("1", 100.4 - 100), ("j", 0.5)]
     assert reader.read([], [], now=1, to_local=-100) == []
     assert reader.read([], [held], now=2, to_local=-100) == []
+    assert reader.read([quick := key("f", 102.5)], [quick], now=3, to_local=-100) == [("f", 2.5)]
 
 
 def test_keys_are_heard_after_the_computers_clock_steps_back():

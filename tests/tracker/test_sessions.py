@@ -272,6 +272,7 @@ def test_an_eye_switched_during_calibration_is_refused(lab):
         ("v", [(GOOD_BEEP, "validation_result: 0.50 1.60")], 1000, "poor"),
         ("v", [(GOOD_BEEP, "validation_result: 0 0.50 0.90")], 1000, "not understood"),
         ("v", [(None, None)], 1000, "aborted"),
+        ("vc", [(None, "validation_result: 0.50 0.90")], 1000, "not validated"),
         ("cv", [], 27, "aborted"),
         ("cv", [], 1, "poor"),
     ],

@@ -22,7 +22,8 @@ class SetUpWatcher:
 
     def hear(self, beep: int) -> None:
         # The message may come a moment after its beep, so it is read only when the next round begins.
-        if self._last_beep in (_GOOD_BEEP, _ERROR_BEEP):
+        is_new_round = beep == _TARGET_BEEP and self._message() != self._last_message
+        if is_new_round or self._last_beep in (_GOOD_BEEP, _ERROR_BEEP):
             self._conclude()
         if beep in (_GOOD_BEEP, _ERROR_BEEP, _TARGET_BEEP):
             self._last_beep = beep
