@@ -87,8 +87,9 @@ def write_summaries(session: Session) -> list[str]:
         try:
             write(session.folder / name)
         except Exception as error:  # Nothing here may keep the EDF from being fetched.
+            cause = getattr(error, "strerror", None) or repr(error)
             notices.append(
-                f"{name} could not be written ({getattr(error, 'strerror', None) or repr(error)}); close it if it is open in Excel. "
+                f"{name} could not be written ({cause}); close it if it is open in Excel. "
                 "Nothing is lost: `trustgaze export` gives the same scores."
             )
     return notices
