@@ -125,6 +125,5 @@ BY_CONSTRUCTION = {
     "2A": "H and EU come from the same gaze samples, so some of this arises with no learning at all.",
     **dict.fromkeys(["2B", "2C", "S1B-a", "S1C"], _MIDPOINT),
     **dict.fromkeys(["4B", "S1A"], _FOLLOWS),
-    "S1B-b": "In simulated people with no planted effect, this often comes out opposite to the paper. "
-    "The saccade from the chosen stake adds to EU, so compare the check with trimmed gaze.",
+    "S1B-b": "In simulated people with no planted effect, this often comes out opposite to the paper.",
 }
