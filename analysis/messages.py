@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from analysis.errors import UserError
 from analysis.recording import Message
-from analysis.screen import PxPerDegree
+from analysis.visual_angle import PxPerDegree
 
 _DELAY = re.compile(r"([-+]?[0-9]{1,9})\s+(.*)", re.DOTALL)
 

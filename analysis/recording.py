@@ -3,15 +3,16 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.screen import PxPerDegree
+from analysis.visual_angle import PxPerDegree
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+Eye = Literal["left", "right"]
 
 
 class Message(NamedTuple):

@@ -2,21 +2,20 @@
 
 import functools
 from collections.abc import Mapping
-from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
 import yaml
 from pydantic import BeforeValidator, Field
 
-from analysis.documents import Document, Strict, merged, read_document, require_known_keys, validated
-from analysis.game import Game
-from analysis.session.header import home_of
+from analysis.common.documents import Document, Strict, merged, read_document, require_known_keys, validated
+from analysis.common.study_layout import home_of
+from analysis.recording import Eye
+from analysis.task.game import Game
 
 CONFIG_NAME = "config.yaml"
 
 AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
-Eye = Literal["left", "right"]
 Share = Annotated[float, Field(ge=0, le=1)]
 Milliseconds = Annotated[float, Field(ge=0, le=10_000)]
 BinWidth = Annotated[float, Field(ge=0.5, le=1000)]
@@ -87,10 +86,6 @@ class Scoring(Strict):
     pupil: PupilSettings
     participants: ParticipantSettings
     models: ModelSettings
-
-
-def trustgaze_version() -> str:
-    return version("trustgaze")
 
 
 def shipped_config_path() -> Path:

@@ -18,21 +18,21 @@ ROUNDS, SECONDS = 6, 3
 
 
 def sample_ages(folder):
-    from experiment.config import load_config
-    from experiment.design import load_design
+    from experiment.design.config import load_config
+    from experiment.design.loading import load_design
     from experiment.rig.clock import RealClock
     from experiment.rig.eyelink.station import Station
     from experiment.rig.opening import open_window
     from experiment.rig.protocols import Rig
-    from experiment.stage import Stage
-    from stimuli.screens import Look, TrialScreens
+    from experiment.task.stage import Stage
+    from stimuli.screens import Backdrop, TrialScreens
     from tests.tracker.stand_in import Host, steady_eye
 
     config, clock = load_config(None, tracker_address="localhost"), RealClock()
     host = Host(clock, steady_eye(700, 500)).install(setattr)
     gaze = Station(config.rig, clock).gaze()
     screen = TrialScreens(
-        Look(128), load_design(folder).texts.trial, {}, (1, 10), ("f", "j"), (925, 231)
+        Backdrop(128), load_design(folder).texts.trial, {}, (1, 10), ("f", "j"), (925, 231)
     ).prediction(10)
 
     class Unrecorded:

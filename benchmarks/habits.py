@@ -21,7 +21,7 @@ from analysis.report.results import run_test
 from analysis.report.sample import Sample
 from analysis.report.variables import Measures
 from analysis.study import load_study
-from experiment.design import load_design
+from experiment.design.loading import load_design
 from experiment.simulation.study import simulate_study
 
 STARTS = {

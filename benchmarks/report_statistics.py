@@ -19,7 +19,7 @@ from analysis.report.learning import fit_learning
 from analysis.report.results import ALPHA, run_tests
 from analysis.report.sample import Sample
 from analysis.study import load_study
-from experiment.design import load_design
+from experiment.design.loading import load_design
 from experiment.simulation.effects import PLANTED_TESTS
 from experiment.simulation.study import simulate_study
 

@@ -8,7 +8,7 @@ import sys
 import typer
 
 from analysis.errors import UserError
-from experiment.commands import exporting, importing, keeping, modelling, reporting, running, simulating
+from experiment.commands import exporting, importing, managing, modelling, reporting, running, simulating
 from experiment.terminal import say, warn
 
 app = typer.Typer(
@@ -17,13 +17,13 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (simulating, running, keeping, importing, exporting, modelling, reporting):
+for group in (simulating, running, managing, importing, exporting, modelling, reporting):
     app.add_typer(group.app)
 
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from analysis.settings import trustgaze_version
+        from analysis.common.version import trustgaze_version
 
         say(f"trustgaze {trustgaze_version()}")
         raise typer.Exit

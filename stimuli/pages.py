@@ -5,19 +5,19 @@ from collections.abc import Mapping, Sequence
 from stimuli import palette
 from stimuli.elements import Box, Element, Screen, Text, scaled
 from stimuli.layout import DESIGN_HEIGHT_PX, DESIGN_WIDTH_PX
-from stimuli.screens import Look
+from stimuli.screens import Backdrop
 
 _WIDTH = 960
 _PICTURE_SCALE, _PICTURE_Y = 0.48, -135
 
 
-def reading(look: Look, name: str, title: str, body: str, hint: str) -> Screen:
+def reading(look: Backdrop, name: str, title: str, body: str, hint: str) -> Screen:
     is_short = len(body) < 160 and "\n\n" not in body
     text = Text(body, 0, 20, 30, look.ink, box=(_WIDTH, 660), align="center" if is_short else "left")
     return look.screen(name, _title(look, title, -130 if is_short else -380), text, look.hint(hint))
 
 
-def illustrated(look: Look, name: str, title: str, body: str, hint: str, picture: Screen) -> Screen:
+def illustrated(look: Backdrop, name: str, title: str, body: str, hint: str, picture: Screen) -> Screen:
     """A page with a small copy of a real screen above its text."""
     frame = Box(0, 0, DESIGN_WIDTH_PX, DESIGN_HEIGHT_PX, palette.near(look.grey, 0), look.ink)
     copy = (scaled(element, _PICTURE_SCALE, down=_PICTURE_Y) for element in (frame, *picture.elements))
@@ -25,7 +25,7 @@ def illustrated(look: Look, name: str, title: str, body: str, hint: str, picture
     return look.screen(name, _title(look, title, -425), *copy, text, look.hint(hint))
 
 
-def rest(look: Look, title: str, body: str, progress: str, share_done: float, hint: str) -> Screen:
+def rest(look: Backdrop, title: str, body: str, progress: str, share_done: float, hint: str) -> Screen:
     width = 600
     done = Box((share_done - 1) * width / 2, 230, share_done * width, 22, look.ink)
     meter = (
@@ -38,33 +38,33 @@ def rest(look: Look, title: str, body: str, progress: str, share_done: float, hi
 
 
 def question(
-    look: Look, name: str, title: str, text: str, options: Sequence[str], picked: str, hint: str
+    look: Backdrop, name: str, title: str, text: str, options: Sequence[str], picked: str, hint: str
 ) -> Screen:
     """The options are numbered from 1, and `picked` is the number of the one that is lit."""
     rows = _rows(look, {str(number): option for number, option in enumerate(options, start=1)}, picked)
     return look.screen(name, _title(look, title), _lead(look, text), *rows, look.hint(hint))
 
 
-def typing(look: Look, name: str, title: str, text: str, typed: str, hint: str) -> Screen:
+def typing(look: Backdrop, name: str, title: str, text: str, typed: str, hint: str) -> Screen:
     field = Box(0, 0, 340, 84, palette.near(look.grey, 36), look.ink, radius=10)
     entry = Text(typed + "_", 0, 0, 44, look.ink, "fixed")
     return look.screen(name, _title(look, title), _lead(look, text), field, entry, look.hint(hint))
 
 
-def menu(look: Look, name: str, title: str, text: str, choices: Mapping[str, str]) -> Screen:
+def menu(look: Backdrop, name: str, title: str, text: str, choices: Mapping[str, str]) -> Screen:
     rows = _rows(look, {key.upper(): label for key, label in choices.items()}, picked="")
     return look.screen(name, _title(look, title), _lead(look, text), *rows, look.hint("For the experimenter"))
 
 
-def _title(look: Look, title: str, y: float = -380) -> Text:
+def _title(look: Backdrop, title: str, y: float = -380) -> Text:
     return Text(title, 0, y, 42, look.ink, "bold", box=(1150, 70))
 
 
-def _lead(look: Look, text: str) -> Text:
+def _lead(look: Backdrop, text: str) -> Text:
     return Text(text, 0, -220, 30, look.ink, box=(_WIDTH, 230))
 
 
-def _rows(look: Look, labels: Mapping[str, str], picked: str) -> list[Element]:
+def _rows(look: Backdrop, labels: Mapping[str, str], picked: str) -> list[Element]:
     step = min(84, 450 // len(labels))
     elements: list[Element] = []
     for index, (key, label) in enumerate(labels.items()):

@@ -23,7 +23,7 @@ _LINE = (1150, 60)
 
 
 @dataclass(frozen=True)
-class Look:
+class Backdrop:
     """What every screen shares. `badge` marks a run that is not a participant's."""
 
     grey: int
@@ -43,7 +43,7 @@ class Look:
 
 @dataclass(frozen=True)
 class TrialScreens:
-    look: Look
+    look: Backdrop
     words: TrialWords
     partners: Mapping[str, Colour]
     stakes: tuple[int, int]
@@ -119,7 +119,7 @@ class TrialScreens:
     def pictures(self, dot_px: float) -> dict[Picture, Screen]:
         """The screens that the instructions show, with the first partner and amounts that suggest nothing."""
         plain, partner, stake = (
-            replace(self, look=Look(self.look.grey)),
+            replace(self, look=Backdrop(self.look.grey)),
             next(iter(self.partners)),
             self.stakes[1],
         )

@@ -8,10 +8,10 @@ import sys
 import pytest
 import typer.main
 
-from analysis.columns import PARTICIPANT_COLUMNS, TRIAL_COLUMNS
+from analysis.scoring.columns import PARTICIPANT_COLUMNS, TRIAL_COLUMNS
 from experiment.cli import app
-from experiment.config import load_config
-from experiment.lab.questionnaire import load_questionnaire
+from experiment.design.config import load_config
+from experiment.design.questionnaire import load_questionnaire
 from tests.support import ROOT, trustgaze
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -11,8 +11,7 @@ from pathlib import Path
 from analysis.errors import UserError
 from analysis.eyelink.asc_samples import SAMPLE_START, BadSampleError, is_whole_sample, parse_samples
 from analysis.eyelink.contents import EYES, Block, Signals, TrackerFile, damaged, message_text
-from analysis.recording import Message
-from analysis.settings import Eye
+from analysis.recording import Eye, Message
 
 MAX_OTHER_LINES = 2_000_000
 

@@ -8,8 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from analysis.errors import UserError
-from analysis.recording import Floats, Message, Recording, Samples
-from analysis.settings import Eye
+from analysis.recording import Eye, Floats, Message, Recording, Samples
 
 EYES: tuple[Eye, Eye] = ("left", "right")
 MAX_RATE_HZ = 10_000

@@ -10,8 +10,7 @@ from analysis.errors import UserError, require_file
 from analysis.eyelink.asc import read_asc
 from analysis.eyelink.contents import TrackerFile, damaged
 from analysis.eyelink.edf import MAGIC, read_edf
-from analysis.recording import Recording
-from analysis.settings import Eye
+from analysis.recording import Eye, Recording
 
 MAX_ASC_MB = 1000
 MAX_EDF_MB = 500

@@ -11,15 +11,15 @@ from typing import Any, Literal, get_args
 import numpy as np
 import pandas as pd
 
+from analysis.common.output import output_folder
+from analysis.common.parallel import in_parallel
+from analysis.common.tables import write_csv
 from analysis.errors import UserError, require_one_of, some
 from analysis.models.estimation.flags import MIN_CHOICES, flagged, joined_flags
 from analysis.models.inputs.bandit_trials import read_bandit
 from analysis.models.kalman import Kalman
 from analysis.models.search.probit import fit_probit
 from analysis.models.selection import compare_groups
-from analysis.output import output_folder
-from analysis.progress import in_parallel
-from analysis.tables import write_csv
 
 Outcome = Literal["cost", "reward"]
 

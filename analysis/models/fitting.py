@@ -8,9 +8,11 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
-from analysis.documents import differences
+from analysis.common.documents import differences
+from analysis.common.output import output_folder
+from analysis.common.parallel import in_parallel
+from analysis.common.tables import write_csv
 from analysis.errors import UserError, require_one_of, some
-from analysis.game import Game
 from analysis.models.definitions import MAIN_MODEL, Method, all_parameters
 from analysis.models.estimation.caching import fit_person_cached
 from analysis.models.estimation.flags import MIN_CHOICES, flagged, joined_flags
@@ -25,11 +27,9 @@ from analysis.models.inputs.trust_trials import (
 )
 from analysis.models.rules.choices import Choices
 from analysis.models.selection import compare_groups
-from analysis.output import output_folder
-from analysis.progress import in_parallel
 from analysis.settings import ModelSettings, resolve_game, resolve_scoring
 from analysis.study import Study
-from analysis.tables import write_csv
+from analysis.task.game import Game
 
 MAX_EVIDENCE_ERROR = 0.3
 TRIALS_FILE = "model-trials.csv"

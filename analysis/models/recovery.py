@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import UserError
-from analysis.game import Game
 from analysis.models.definitions import MAIN_MODEL, MODELS, Method, draw_parameters, model_named
 from analysis.models.fitting import Fits, fit_trials, log_evidence, require_seed
 from analysis.models.simulation import simulate_choices, simulate_cohort
 from analysis.settings import ModelSettings, resolve_game, resolve_scoring
+from analysis.task.game import Game
 
 MIN_PEOPLE = 3
 MAX_PEOPLE = 5000

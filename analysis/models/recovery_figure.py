@@ -7,10 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
+from analysis.common.output import output_folder
+from analysis.common.tables import write_csv
 from analysis.models.definitions import MAIN_MODEL, MODELS
 from analysis.models.recovery import Recovery, agreement
-from analysis.output import output_folder
-from analysis.tables import write_csv
 
 LABELS = {
     "zeta": "ζ, inverse temperature",

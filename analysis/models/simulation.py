@@ -5,12 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from analysis.game import Game
 from analysis.models.fitting import Fits, require_seed
 from analysis.models.inputs.trust_trials import PLAY_COLUMNS
 from analysis.models.learner import Learner
 from analysis.models.rules.choices import Link
-from analysis.schedule import make_schedule
+from analysis.task.game import Game
+from analysis.task.schedule import make_schedule
 
 
 def simulate_cohort(

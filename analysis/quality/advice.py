@@ -3,7 +3,7 @@
 import math
 import statistics
 
-from analysis.columns import Row
+from analysis.common.column import Row
 from analysis.session import events as log
 from analysis.session.folder import Session
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import jinja2
 
-from analysis.columns import Row
+from analysis.common.column import Row
 from analysis.quality import chart
 from analysis.quality.advice import advice
 from analysis.quality.chart import Chart, Line

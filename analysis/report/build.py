@@ -7,8 +7,9 @@ from typing import Any, get_args
 
 import pandas as pd
 
+from analysis.common.output import output_folder
+from analysis.common.tables import write_csv
 from analysis.models.estimation.caching import open_cache
-from analysis.output import output_folder
 from analysis.report.catalogue import Table
 from analysis.report.figures.catalogue import draw_figures
 from analysis.report.findings import Findings, analyse
@@ -19,7 +20,6 @@ from analysis.report.r_script import r_script
 from analysis.report.sample import Sample, require_one_protocol
 from analysis.session.folder import require_sessions
 from analysis.study import load_study
-from analysis.tables import write_csv
 
 PAGE_NAME = "report.html"
 

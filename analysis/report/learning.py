@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.game import Game
 from analysis.models.definitions import MAIN_MODEL, Method, all_parameters
 from analysis.models.fitting import Fits, compare_fits, fit_trials
 from analysis.models.inputs.trust_trials import PLAY_COLUMNS
 from analysis.models.recovery import MIN_PEOPLE, recover_fits
 from analysis.models.simulation import simulate_choices
 from analysis.settings import ModelSettings
+from analysis.task.game import Game
 
 CACHE_NAME = ".trustgaze-report-cache"
 METHOD: Method = "posterior"

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from importlib.metadata import version
 
-from analysis.game import PERIOD_ROUNDS
+from analysis.common.version import trustgaze_version
 from analysis.report.findings import Findings
 from analysis.report.sample import first_parts
 from analysis.report.templating import fill
-from analysis.settings import resolve_game, trustgaze_version
+from analysis.settings import resolve_game
+from analysis.task.game import PERIOD_ROUNDS
 
 _SOURCES = {
     "eyelink": "an EyeLink tracker",

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from analysis.columns import Row
-from analysis.documents import differences
+from analysis.common.column import Row
+from analysis.common.documents import differences
+from analysis.common.version import trustgaze_version
 from analysis.report.catalogue import BY_CONSTRUCTION, BY_ID, PaperTest
 from analysis.report.figures.catalogue import QUALITY, SECTIONS
 from analysis.report.findings import Findings
@@ -15,7 +16,7 @@ from analysis.report.quality import quality_rows, trial_losses
 from analysis.report.results import ALPHA
 from analysis.report.sensitivity import CHECKS
 from analysis.report.templating import fill
-from analysis.settings import resolve_scoring, trustgaze_version
+from analysis.settings import resolve_scoring
 
 PAPER_N = 94
 VERDICTS = {

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from analysis.columns import Row
+from analysis.common.column import Row
 from analysis.report.sample import Sample
 
 _MEASURES = {

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from analysis.columns import Column, Row
+from analysis.common.column import Column, Row
+from analysis.common.tables import table
 from analysis.report.catalogue import HIGH_ANXIETY, LOW_ANXIETY, TESTS, PaperTest
 from analysis.report.mixed import CannotFit, fit_mixed
 from analysis.report.variables import MIN_TRIALS_FOR_SLOPES, Tables, subset
-from analysis.tables import table
 
 ALPHA = 0.05
 MIN_PARTICIPANTS = 3

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.documents import differences
+from analysis.common.documents import differences
 from analysis.errors import UserError, some
-from analysis.game import Game
-from analysis.person import Person
 from analysis.session import events as log
 from analysis.session.finding import find_sessions
 from analysis.session.folder import open_session
 from analysis.settings import resolve_game
 from analysis.study import Study
+from analysis.study.scored_people import Person
+from analysis.task.game import Game
 
 _ABOUT_PERSON = ["participant", "session_kind", "protocol", "anxiety_group", "doubted_partners"]
 _KINDS = {"simulated": "simulated", "pilot": "pilot", "test": "rig test"}

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from analysis.columns import Column, Row
+from analysis.common.column import Column, Row
+from analysis.common.tables import table
 from analysis.report.catalogue import TESTS, PaperTest
 from analysis.report.results import RESULT_COLUMNS, run_test
 from analysis.report.variables import Measures, Tables
-from analysis.tables import table
 
 _GAZE = frozenset({"h", "eu", "h_z", "eu_z", "delta", "z", "beta_h", "beta_eu"})
 _PUPIL = frozenset({"pupil", "beta_h", "beta_eu"})
 
 
 @dataclass(frozen=True)
-class Check:
+class SensitivityCheck:
     """It applies to the tests whose formula has one of `touches`, or to all of them if that is empty."""
 
     id: str
@@ -45,7 +45,7 @@ class Check:
 
 
 CHECKS = (
-    Check(
+    SensitivityCheck(
         "paper_scoring",
         "The paper's scoring",
         "H, EU and the pupil by the paper's procedure, which keeps half-blinks and the gaze from before the "
@@ -53,35 +53,35 @@ CHECKS = (
         _GAZE | _PUPIL,
         Measures(h="h_gaze_paper", eu="eu_gaze_paper", pupil="pupil_area_change_pct_paper"),
     ),
-    Check(
+    SensitivityCheck(
         "trimmed_gaze",
         "Trimmed gaze",
         "H and EU without a fixed time at the start of the prediction, wherever the first saccade fell.",
         _GAZE,
         Measures(h="h_gaze_trimmed", eu="eu_gaze_trimmed"),
     ),
-    Check(
+    SensitivityCheck(
         "late_baseline",
         "Late pupil baseline",
         "The pupil against a shorter stretch at the very end of the baseline, when it has had longest to settle.",
         _PUPIL,
         Measures(pupil="pupil_area_change_pct_late_baseline"),
     ),
-    Check(
+    SensitivityCheck(
         "time_on_bar",
         "Covariate: time on the bar",
         "A longer look has more chances to spread out and to cross the midpoint.",
         _GAZE,
         covariate="time_on_bar_z",
     ),
-    Check(
+    SensitivityCheck(
         "midpoint_distance",
         "Covariate: midpoint distance",
         "H is high whenever gaze rests near the bar's midpoint, however sure the participant is.",
         _GAZE,
         covariate="midpoint_distance_z",
     ),
-    Check(
+    SensitivityCheck(
         "without_doubters",
         "Without doubters",
         "Leaves out participants who did not believe that the partners were people.",

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.game import Game
+from analysis.task.game import Game
 
 MIN_TRIALS_FOR_SLOPES = 8
 COVARIATES = ("time_on_bar_z", "midpoint_distance_z")

@@ -3,10 +3,11 @@
 import functools
 import math
 
-from analysis.columns import BEHAVIOUR_COLUMNS, Column, Row
+from analysis.common.column import Column, Row
 from analysis.errors import UserError
-from analysis.game import TRAJECTORIES, Game
 from analysis.messages import TrialMessages
+from analysis.scoring.columns import BEHAVIOUR_COLUMNS
+from analysis.task.game import TRAJECTORIES, Game
 
 
 def behaviour_cells(trial: TrialMessages, game: Game) -> Row:

@@ -8,8 +8,8 @@ from analysis.recording import Samples
 from analysis.scoring.gaze_jumps import find_gaze_jumps
 from analysis.scoring.pupil_faults import Change, find_pupil_faults, with_margins
 from analysis.scoring.signal import blinks, shortfall, without
-from analysis.screen import PxPerDegree
 from analysis.settings import Scoring
+from analysis.visual_angle import PxPerDegree
 
 Reason = Literal["blink", "lid", "false_pupil", "gaze_jump"]
 

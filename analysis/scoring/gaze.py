@@ -9,8 +9,8 @@ from analysis.scoring.cleaning import Cleaned
 from analysis.scoring.measure import Measure
 from analysis.scoring.saccades import first_look_ms
 from analysis.scoring.signal import quantile
-from analysis.screen import PxPerDegree
 from analysis.settings import Scoring
+from analysis.visual_angle import PxPerDegree
 
 _FINAL_LOOK_MS = 100
 _FINAL_LOOK_WITHIN_MS = 500  # People often blink as they press a key, so the look may end this much earlier.

@@ -6,8 +6,8 @@ import numpy as np
 
 from analysis.recording import Samples
 from analysis.scoring.signal import CELL_MS, quantile
-from analysis.screen import PxPerDegree
 from analysis.settings import CleaningSettings
+from analysis.visual_angle import PxPerDegree
 
 
 def find_gaze_jumps(

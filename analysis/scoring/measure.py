@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from analysis.columns import Row
+from analysis.common.column import Row
 from analysis.recording import Floats
 
 

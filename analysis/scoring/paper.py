@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from analysis.columns import Row
+from analysis.common.column import Row
 from analysis.messages import Window
 from analysis.scoring.bar import ScoredArea
 from analysis.scoring.cleaning import Cleaned

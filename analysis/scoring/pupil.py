@@ -11,8 +11,8 @@ from analysis.recording import Floats, Samples
 from analysis.scoring.cleaning import Cleaned
 from analysis.scoring.measure import Measure
 from analysis.scoring.signal import binned, shortfall
-from analysis.screen import PxPerDegree
 from analysis.settings import PupilSettings, Scoring
+from analysis.visual_angle import PxPerDegree
 
 _OUTCOME_TEXT_PX = (530, 40)
 

@@ -14,8 +14,8 @@ import numpy as np
 
 from analysis.recording import Floats, Samples
 from analysis.scoring.signal import CELL_MS, CHANGE_MS, binned, quantile, runs, within
-from analysis.screen import PxPerDegree
 from analysis.settings import CleaningSettings
+from analysis.visual_angle import PxPerDegree
 
 _LAG = CHANGE_MS // CELL_MS
 _SPIKE_MS = 40  # Shorter peaks are taken off before dips are looked for, or a dip would lie between any two.

@@ -9,14 +9,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from analysis.game import Game
 from analysis.messages import TrialMessages, Window
 from analysis.recording import Mask, Samples
 from analysis.scoring.cleaning import Cleaned, Reason, clean
 from analysis.scoring.signal import runs, within
 from analysis.scoring.trial import ScoredTrial, outcome_of, scale_of, score_trial, scored_area, scored_span
-from analysis.screen import PxPerDegree
 from analysis.settings import Scoring
+from analysis.task.game import Game
+from analysis.visual_angle import PxPerDegree
 
 Verdict = Literal["scored", "missing", "before_first_look", "off_bar", "early_baseline", "excluded"] | Reason
 

@@ -9,7 +9,7 @@ import numpy as np
 from analysis.messages import Window
 from analysis.recording import Samples
 from analysis.scoring.signal import CELL_MS, CHANGE_MS, binned, quantile, runs
-from analysis.screen import PxPerDegree
+from analysis.visual_angle import PxPerDegree
 
 _LAG = CHANGE_MS // CELL_MS
 _MOVING_DEG = 0.2  # In CHANGE_MS, which is 10 degrees a second.

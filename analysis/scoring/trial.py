@@ -3,20 +3,21 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from analysis.columns import SCORED_COLUMNS, Row
+from analysis.common.column import Row
 from analysis.errors import UserError
-from analysis.game import Game
 from analysis.messages import TrialMessages, Window, read_attempts
 from analysis.recording import Recording, Samples
 from analysis.scoring.bar import ScoredArea, with_labels
 from analysis.scoring.behaviour import behaviour_cells
 from analysis.scoring.cleaning import Cleaned, clean
+from analysis.scoring.columns import SCORED_COLUMNS
 from analysis.scoring.gaze import final_position, score_gaze
 from analysis.scoring.measure import Measure
 from analysis.scoring.paper import paper_gaze, paper_pupil
 from analysis.scoring.pupil import Outcome, outcome_text, score_pupil
-from analysis.screen import PxPerDegree, px_per_degree
 from analysis.settings import Scoring, shipped_config
+from analysis.task.game import Game
+from analysis.visual_angle import PxPerDegree, px_per_degree
 
 MAX_PUPIL_WINDOW_MS = 600_000
 # The cleaning looks this far outside the scored phases, to see the whole of a blink that straddles an edge.

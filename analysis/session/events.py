@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from analysis.documents import Strict
+from analysis.common.documents import Strict
 from analysis.recording import Message
-from analysis.screen import PxPerDegree, px_per_degree
+from analysis.visual_angle import PxPerDegree, px_per_degree
 
 SourceName = Literal["eyelink", "mouse", "simulated", "none"]
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from analysis.common.study_layout import HEADER_NAME, LOG_NAME, MAX_DEPTH, is_session, study_of
 from analysis.errors import some
-from analysis.session.header import HEADER_NAME, LOG_NAME, MAX_DEPTH, is_session, study_of
 from analysis.session.log_file import session_named_in
 
 BACKUP_MARKER = ".trustgaze-backup"

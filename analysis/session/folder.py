@@ -8,14 +8,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from analysis.common.study_layout import HEADER_NAME, LOG_NAME, is_session
 from analysis.errors import UserError, some
 from analysis.recording import Message, Recording
 from analysis.session import events as log
 from analysis.session.faults import Fault, UnreadableSession
 from analysis.session.finding import Found, find_sessions
-from analysis.session.header import HEADER_NAME, LOG_NAME, Header, is_session, read_header
+from analysis.session.header import Header, read_header
 from analysis.session.log_file import Line, Log, LogDamage, LogEnd, read_log
-from analysis.session.parts import first_lost_part, logged_parts
+from analysis.session.logged_parts import first_lost_part, logged_parts
 from analysis.session.withdrawals import Withdrawal, other_files, standing, traces_above, traces_in_files
 
 if TYPE_CHECKING:

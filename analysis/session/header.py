@@ -1,6 +1,5 @@
 """session.json: what was fixed before the first trial."""
 
-import contextlib
 import hashlib
 import json
 from pathlib import Path
@@ -8,17 +7,13 @@ from typing import Any, Literal
 
 from pydantic import ValidationError
 
-from analysis.documents import Strict
+from analysis.common.documents import Strict
+from analysis.common.study_layout import HEADER_NAME
 from analysis.errors import UserError, require_file
-from analysis.schedule import ScheduledTrial
 from analysis.session.faults import Fault, UnreadableSession
+from analysis.task.schedule import ScheduledTrial
 
 FORMAT_VERSION = 2
-HEADER_NAME = "session.json"
-LOG_NAME = "events.jsonl"
-FOLDER_PREFIX = "session-"
-CONFIG_NAME = "config.yaml"
-MAX_DEPTH = 4  # How many folders below its study a session is looked for.
 
 Kind = Literal["lab", "test", "pilot", "simulated"]
 
@@ -50,33 +45,6 @@ def protocol_of(
     # The first screens go unnamed, so that the fingerprints of format-1 sessions stay as they were exported.
     screens = {"screens_version": screens_version} if screens_version > 1 else {}
     return screens | {"protocol": config["protocol"], "texts": texts, "questionnaires": questionnaires}
-
-
-def is_session(folder: Path) -> bool:
-    """A folder that has lost its header still counts, so that the loss is reported and its data backed up."""
-    try:
-        if (folder / HEADER_NAME).is_file() or any(folder.glob("samples-[0-9][0-9].arrows")):
-            return True
-        has_log = (folder / LOG_NAME).is_file()
-        return has_log and (folder.name.startswith(FOLDER_PREFIX) or any(folder.glob("samples-*.arrows")))
-    except PermissionError:  # A drive's own folders are shut to us too.
-        return folder.name.startswith(FOLDER_PREFIX)
-
-
-def home_of(path: Path) -> Path:
-    """The study of a session or of a session's file, the folder of any other file, or else `path` itself."""
-    folder = path.resolve().parent if path.is_file() else path.resolve()
-    return study_of(folder) if is_session(folder) else folder
-
-
-def study_of(session: Path) -> Path:
-    """The folder that a session lies in, unless that is only a subfolder of a study."""
-    parent, *above = session.resolve().parents[:MAX_DEPTH]
-    with contextlib.suppress(OSError):  # Folders above may be anyone's.
-        for folder in () if (parent / CONFIG_NAME).is_file() else above:
-            if (folder / CONFIG_NAME).is_file() and (folder / "texts.yaml").is_file():
-                return folder
-    return parent
 
 
 def header_text(header: Header) -> str:

@@ -12,11 +12,12 @@ from typing import Annotated, Literal, NamedTuple, get_args
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from analysis.documents import Strict
+from analysis.common.documents import Strict
+from analysis.common.study_layout import LOG_NAME
 from analysis.errors import require_file
 from analysis.session import events as log
 from analysis.session.faults import Fault, UnreadableSession
-from analysis.session.header import LOG_NAME, Header
+from analysis.session.header import Header
 
 MAX_LOG_MB = 200
 LOG_END_NAME = "log-end.json"

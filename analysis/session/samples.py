@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from analysis.common.study_layout import LOG_NAME
 from analysis.errors import UserError
 from analysis.recording import Recording, Samples
-from analysis.screen import PxPerDegree
 from analysis.session.faults import Fault
-from analysis.session.header import LOG_NAME
-from analysis.session.parts import LoggedPart
+from analysis.session.logged_parts import LoggedPart
+from analysis.visual_angle import PxPerDegree
 
 MAX_UNLOGGED_BATCHES = 2  # A trial has two, and a crash can fall between writing them and logging them.
 _MESSAGE_START = b"\xff\xff\xff\xff"

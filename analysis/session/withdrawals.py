@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from analysis.common.study_layout import LOG_NAME, MAX_DEPTH
 from analysis.session import events as log
-from analysis.session.header import LOG_NAME, MAX_DEPTH
 from analysis.session.log_file import MAX_LOG_MB, Line, LogDamage, read_lines
 
 WITHDRAWALS_FOLDER = "withdrawals"

@@ -34,8 +34,8 @@ def export(
 ) -> None:
     """Rescore from raw samples, and write trials, participants and a codebook."""
     from analysis.export import export_study
-    from analysis.eyelink.comparison import conclusion
     from analysis.study import load_study
+    from analysis.study.edf_comparison import conclusion
 
     study = load_study(
         path, config=config, include_pilots=include_pilots, with_notes=with_notes, from_edf=from_edf

@@ -34,7 +34,7 @@ def import_scores(
     replace: Annotated[bool, typer.Option("--replace", help="Supersede results that differ.")] = False,
 ) -> None:
     """Import questionnaire scores, such as the trait STAI's."""
-    from experiment.design import find_study
+    from experiment.design.loading import find_study
     from experiment.lab import score_import
     from experiment.lab.score_sheet import read_score_sheet
 

@@ -12,8 +12,8 @@ from experiment.terminal import report, say
 if TYPE_CHECKING:
     import pandas as pd
 
-    from analysis.game import Game
     from analysis.settings import ModelSettings
+    from analysis.task.game import Game
 
 app = typer.Typer()
 

@@ -20,7 +20,7 @@ StudyOrSession = Annotated[
 
 def default_out(path: Path, name: str) -> Path:
     """A folder called `name` in a study, or beside a file or a session, whose raw data it must not join."""
-    from analysis.session.header import home_of, is_session
+    from analysis.common.study_layout import home_of, is_session
 
     if path.is_file() or is_session(path):
         return home_of(path) / f"{name}-{path.stem if path.is_file() else path.resolve().name}"

@@ -30,8 +30,8 @@ def pilot(
     config: options.Config = None,
 ) -> None:
     """Play the task with the mouse as gaze."""
-    from experiment.design import find_study, load_design
-    from experiment.launch import start
+    from experiment.design.loading import find_study, load_design
+    from experiment.lab.launching import start
 
     study = find_study(out)
     design = load_design(study, config)
@@ -58,9 +58,9 @@ def run(
     config: options.Config = None,
 ) -> None:
     """Run a participant on the EyeLink."""
-    from experiment.design import find_study, load_design
+    from experiment.design.loading import find_study, load_design
+    from experiment.lab.launching import start
     from experiment.lab.study_choice import confirm_study
-    from experiment.launch import start
 
     if (trials or skip_intro) and not test:
         raise UserError("--trials and --skip-intro need --test, since a participant gets the whole session.")
@@ -87,10 +87,10 @@ def resume(
     config: options.Config = None,
 ) -> None:
     """Go on with a session after a crash or a power cut."""
-    from experiment import launch
-    from experiment.design import find_study
+    from experiment.design.loading import find_study
+    from experiment.lab import launching
 
-    launch.resume(
+    launching.resume(
         find_study(path),
         config=config,
         tracker_address=tracker_address,
@@ -103,7 +103,7 @@ def resume(
 @app.command()
 def check(tracker_address: Address = None, out: Out = None, config: options.Config = None) -> None:
     """Check the screen, keyboard, disk and tracker."""
-    from experiment.design import find_study, load_design
+    from experiment.design.loading import find_study, load_design
     from experiment.lab.rig_check import check_rig
 
     study, failed = find_study(out), 0
@@ -123,8 +123,8 @@ def fetch_edf(
     config: options.Config = None,
 ) -> None:
     """Fetch any EDF that is still only on the Host PC."""
-    from experiment.design import find_study
-    from experiment.lab.late_edfs import fetch_late, give_up_on
+    from experiment.design.loading import find_study
+    from experiment.lab.fetching import fetch_late, give_up_on
 
     if give_up is not None:
         say(

@@ -19,7 +19,7 @@ def demo(
     config: options.Config = None,
 ) -> None:
     """Show a few trials, then simulate a small study and report on it."""
-    from experiment.design import load_design
+    from experiment.design.loading import load_design
     from experiment.simulation.demo import run_demo
 
     run_demo(out, load_design(out, config))
@@ -34,7 +34,7 @@ def simulate(
     config: options.Config = None,
 ) -> None:
     """Add simulated participants to a study folder."""
-    from experiment.design import load_design
+    from experiment.design.loading import load_design
     from experiment.simulation.study import simulate_study
 
     folders = simulate_study(out, load_design(out, config), participants=participants, seed=seed, null=null)

@@ -10,20 +10,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from analysis.common.output import checksum
+from analysis.common.study_layout import CONFIG_NAME, HEADER_NAME, LOG_NAME, home_of, is_session
 from analysis.errors import UserError
-from analysis.output import checksum
 from analysis.session.faults import Fault
 from analysis.session.finding import BACKUP_MARKER, session_id_of, sessions_under
 from analysis.session.folder import open_session, require_found
-from analysis.session.header import HEADER_NAME, LOG_NAME, home_of, is_session, read_header
+from analysis.session.header import read_header
 from analysis.session.log_file import LOG_END_NAME
 from analysis.session.withdrawals import WITHDRAWALS_FOLDER, record_name
-from analysis.settings import CONFIG_NAME
-from experiment.durable import sync_file
-from experiment.journal import locked, timestamp
+from experiment.design.questionnaire import FOLDER_NAME
 from experiment.lab.closing import QUALITY_NAME, SCORES_NAME
-from experiment.lab.identity import USED_IDS_NAME
-from experiment.lab.questionnaire import FOLDER_NAME
+from experiment.storage.durable import sync_file
+from experiment.storage.journal import locked, timestamp
+from experiment.storage.participant_ids import USED_IDS_NAME
 from stimuli.wording import TEXTS_NAME
 
 RECEIPT_NAME = ".backed-up.json"
@@ -44,7 +44,7 @@ class Backup:
 
 def back_up(path: Path, destination: Path) -> Backup:
     """`path` is a study, or one of its sessions. The copy is a folder of the study's name in `destination`."""
-    from analysis.progress import in_parallel
+    from analysis.common.parallel import in_parallel
 
     found = require_found(path)
     study, destination = home_of(path), destination.expanduser().resolve()
@@ -137,7 +137,7 @@ def _locked_if_writable(folder: Path) -> Iterator[None]:
 
 
 def _copy_session(folder: Path, target: Path, backup: Backup) -> None:
-    from analysis.verifying import faults_in
+    from analysis.study.verifying import faults_in
 
     _write_receipt(folder, target, sizes=None)
     _require_same_session(folder, target)

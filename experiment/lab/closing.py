@@ -3,18 +3,17 @@
 import contextlib
 import traceback
 
-from analysis.columns import SCORED_COLUMNS
+from analysis.common.study_layout import LOG_NAME
 from analysis.errors import UserError
+from analysis.scoring.columns import SCORED_COLUMNS
 from analysis.session import events as log
 from analysis.session.folder import Session
-from analysis.session.header import LOG_NAME
-from experiment.journal import CannotSave, Journal
-from experiment.lab.identity import quoted
-from experiment.operator import Quit
 from experiment.rig.eyelink.station import Station
 from experiment.rig.signals import is_out_of_time
-from experiment.session import SessionRunner
-from experiment.terminal import say
+from experiment.storage.journal import CannotSave, Journal
+from experiment.task.operator import Quit
+from experiment.task.session import SessionRunner
+from experiment.terminal import quoted, say
 
 SCORES_NAME = "scores.csv"
 QUALITY_NAME = "quality.html"
@@ -74,8 +73,8 @@ def close_session(journal: Journal, station: Station | None) -> tuple[list[str],
 
 def write_summaries(session: Session) -> list[str]:
     """Both are copies of what the log holds, so failing to write one loses nothing."""
+    from analysis.common.tables import table, write_csv
     from analysis.quality.page import quality_page
-    from analysis.tables import table, write_csv
 
     rows = [scored.row for scored in session.all(log.Scored)]
     writers = {

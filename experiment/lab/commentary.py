@@ -1,6 +1,6 @@
 """The lines that the operator's terminal shows while a session runs."""
 
-from analysis.columns import Row
+from analysis.common.column import Row
 from analysis.quality.remarks import remark_on
 from analysis.session import events as log
 from experiment.rig.eyelink.clock import MAX_DISAGREEMENT_MS

@@ -3,12 +3,12 @@
 import sys
 from pathlib import Path
 
-from analysis.documents import differences
+from analysis.common.documents import differences
 from analysis.errors import UserError, some
 from analysis.session.folder import session_folders
 from analysis.session.header import Kind, read_header
-from experiment.design import Design
-from experiment.lab.identity import next_free_ids, require_free
+from experiment.design.loading import Design
+from experiment.storage.participant_ids import next_free_ids, require_free
 from experiment.terminal import ask, warn
 
 

@@ -6,18 +6,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
+from analysis.common.output import remove_unfinished
+from analysis.common.study_layout import FOLDER_PREFIX, home_of, is_session
 from analysis.errors import UserError
-from analysis.output import remove_unfinished
+from analysis.session.duplicate_ids import loosely, without_twins
 from analysis.session.events import Marked, Renamed
 from analysis.session.finding import find_sessions, session_id_of
 from analysis.session.folder import current_header
-from analysis.session.header import FOLDER_PREFIX, home_of, is_session
-from analysis.session.twins import loosely, without_twins
 from analysis.session.withdrawals import WITHDRAWALS_FOLDER, record_name
-from experiment.durable import sync_file
-from experiment.journal import open_journal
 from experiment.lab.backup import last_backup_of
-from experiment.lab.identity import folder_for, holder_of, remember_used, require_valid
+from experiment.storage.durable import sync_file
+from experiment.storage.journal import open_journal
+from experiment.storage.participant_ids import folder_for, holder_of, remember_used, require_valid
 
 
 def session_named(name: str, study: Path) -> Path:

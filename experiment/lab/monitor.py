@@ -6,10 +6,10 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from analysis.common.study_layout import LOG_NAME
 from analysis.errors import UserError
 from analysis.quality.page import quality_page, waiting_page
 from analysis.session.folder import open_session, session_folders
-from analysis.session.header import LOG_NAME
 from experiment.terminal import say
 
 _LOOPBACK = "127.0.0.1"

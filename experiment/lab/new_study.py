@@ -6,11 +6,12 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from analysis.documents import flattened, merged, validated
+from analysis.common.documents import flattened, merged, validated
+from analysis.common.study_layout import CONFIG_NAME
 from analysis.errors import UserError, some
-from analysis.settings import CONFIG_NAME, shipped_config, shipped_config_path
-from experiment.config import Config
-from experiment.lab.questionnaire import FOLDER_NAME, SHIPPED
+from analysis.settings import shipped_config, shipped_config_path
+from experiment.design.config import Config
+from experiment.design.questionnaire import FOLDER_NAME, SHIPPED
 from experiment.terminal import ask, warn
 from stimuli.wording import SHIPPED_TEXTS, TEXTS_NAME
 

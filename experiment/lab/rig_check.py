@@ -6,14 +6,14 @@ from pathlib import Path
 
 from analysis.errors import UserError
 from analysis.eyelink.edf import require_edf_library
-from experiment.config import Config
-from experiment.lab.bonus import require_current_rule
-from experiment.lab.checks import Check, check_disk, check_refresh, check_window
-from experiment.parts import screen_geometry
+from experiment.design.config import Config
+from experiment.rig.checks import Check, check_disk, check_refresh, check_window
 from experiment.rig.clock import RealClock
 from experiment.rig.eyelink.driver import load_pylink
 from experiment.rig.eyelink.station import Station
 from experiment.rig.opening import open_window
+from experiment.task.bonus import require_current_rule
+from experiment.task.start_records import screen_geometry
 
 _FRAMES = 240
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from analysis.common.sheets import Sheet, column_key
 from analysis.errors import UserError, some
-from analysis.sheets import Sheet, column_key
-from experiment.lab.questionnaire import Questionnaire
+from experiment.design.questionnaire import Questionnaire
 
 # From the surest to the vaguest.
 _OTHER_NAMES = {"gad7": ("gad_7", "gad"), "stai_trait": ("trait_stai", "stai_y2", "stai_t", "stait")}

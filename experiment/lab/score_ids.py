@@ -7,9 +7,9 @@ real sessions. A heading alone is therefore never trusted while another column c
 import re
 from collections.abc import Collection
 
+from analysis.common.sheets import Sheet
 from analysis.errors import UserError, some
-from analysis.session.twins import loosely
-from analysis.sheets import Sheet
+from analysis.session.duplicate_ids import loosely
 
 _COUNTER_HEADINGS = ("id", "record_id")
 ID_HEADINGS = (

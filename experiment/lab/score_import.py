@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from analysis.errors import UserError, some
+from analysis.session.duplicate_ids import by_participant
 from analysis.session.events import QuestionnaireDone
 from analysis.session.folder import open_session, require_sessions
-from analysis.session.twins import by_participant
-from experiment.journal import locked, open_journal
 from experiment.lab.score_ids import require_one_id_column, session_key
 from experiment.lab.score_sheet import ScoreSheet
+from experiment.storage.journal import locked, open_journal
 
 
 def import_scores(

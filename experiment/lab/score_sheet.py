@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from analysis.common.sheets import BLANKS, Sheet, column_key, read_sheet
 from analysis.errors import UserError, some
 from analysis.session.events import QuestionnaireDone
-from analysis.sheets import BLANKS, Sheet, column_key, read_sheet
-from experiment.lab.questionnaire import (
+from experiment.design.questionnaire import (
     ANXIETY_SCALES,
     Answer,
     Item,

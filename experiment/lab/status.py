@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from analysis.errors import UserError
-from analysis.participants import participant_row, session_facts
+from analysis.scoring.participant import participant_row, session_facts
 from analysis.session import events as log
+from analysis.session.duplicate_ids import without_twins
 from analysis.session.faults import Fault
 from analysis.session.folder import Session, open_session, require_found
-from analysis.session.twins import without_twins
 from analysis.session.withdrawals import explain_doubt
 from analysis.settings import find_config, read_changes, resolve_game, resolve_scoring
 from experiment.lab.backup import is_backed_up

@@ -14,7 +14,7 @@ from psychopy.hardware import keyboard
 from psychopy.hardware.exceptions import DeviceNotConnectedError, ManagedDeviceError
 
 from analysis.errors import UserError
-from experiment.config import Config
+from experiment.design.config import Config
 from experiment.rig import windows
 from experiment.rig.key_presses import PressReader
 from experiment.rig.protocols import Clock, Focus, KeyPress

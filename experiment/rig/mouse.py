@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.recording import Samples
 from analysis.session.events import Calibrated, SourceName
-from experiment.config import MouseSettings
+from experiment.design.config import MouseSettings
 from experiment.rig.protocols import Clock, GazeSource
 from stimuli.layout import Point
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from analysis.errors import UserError
-from experiment.config import Config
+from experiment.design.config import Config
 from experiment.rig.protocols import Clock
 
 if TYPE_CHECKING:

@@ -10,18 +10,6 @@ from stimuli.elements import Screen
 from stimuli.layout import Layout, Point
 
 
-class Interruption(Exception):
-    """Cuts off the step in hand, and brings the operator's menu."""
-
-
-class TrackerStopped(Interruption):
-    """The link is up, but the tracker is not recording as it should."""
-
-
-class LinkLost(Interruption):
-    pass
-
-
 class KeyPress(NamedTuple):
     name: str
     time: float

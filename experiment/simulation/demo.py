@@ -3,15 +3,15 @@
 import multiprocessing
 from pathlib import Path
 
+from analysis.common.output import output_folder
 from analysis.errors import UserError
 from analysis.export import export_study
-from analysis.output import output_folder
+from analysis.quality.session_picture import draw_session
 from analysis.report.build import write_report
 from analysis.session.folder import session_folders
 from analysis.session.header import read_header
-from analysis.session_picture import draw_session
 from analysis.study import load_study
-from experiment.design import Design
+from experiment.design.loading import Design
 from experiment.simulation.preview import preview
 from experiment.simulation.study import simulate_study
 from experiment.terminal import say

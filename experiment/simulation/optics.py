@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.recording import Floats
-from experiment.config import ScreenSettings
+from experiment.design.config import ScreenSettings
 from stimuli.layout import Layout
 
 

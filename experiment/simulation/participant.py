@@ -9,7 +9,7 @@ import numpy as np
 
 from analysis.models.learner import Learner
 from analysis.scoring.gaze import policy_uncertainty
-from experiment.config import Config
+from experiment.design.config import Config
 from experiment.rig.protocols import Clock, KeyPress
 from experiment.simulation.eyes import Eyes
 from experiment.simulation.looking import Looking, bar_of

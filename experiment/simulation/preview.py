@@ -8,22 +8,22 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis.documents import merged
+from analysis.common.documents import merged
 from analysis.errors import UserError
-from experiment.config import Config
-from experiment.design import Design
-from experiment.journal import create_session, open_journal
+from experiment.design.config import Config
+from experiment.design.loading import Design
 from experiment.lab.commentary import comment_on
-from experiment.operator import Quit
-from experiment.parts import new_header
 from experiment.rig.clock import RealClock
 from experiment.rig.opening import NoDisplay, open_window
 from experiment.rig.protocols import Keyboard, KeyPress
-from experiment.session import SessionRunner
 from experiment.simulation.participant import SimulatedParticipant
 from experiment.simulation.rig import seat
 from experiment.simulation.traits import draw_traits
-from experiment.stage import ESCAPE
+from experiment.storage.journal import create_session, open_journal
+from experiment.task.operator import Quit
+from experiment.task.session import SessionRunner
+from experiment.task.stage import ESCAPE
+from experiment.task.start_records import new_header
 from experiment.terminal import say, warn
 
 TRIALS = 3

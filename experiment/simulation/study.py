@@ -8,22 +8,22 @@ from typing import Any
 
 import numpy as np
 
+from analysis.common.output import require_outside_sessions
+from analysis.common.parallel import in_parallel
 from analysis.errors import UserError
-from analysis.output import require_outside_sessions
-from analysis.participants import PROBE
-from analysis.progress import in_parallel
+from analysis.scoring.participant import PROBE
 from analysis.session.events import QuestionnaireDone
 from analysis.session.folder import session_folders
 from analysis.session.header import read_header
-from experiment.design import Design
-from experiment.journal import create_session, open_journal
-from experiment.lab.identity import next_free_ids
-from experiment.parts import new_header
+from experiment.design.loading import Design
 from experiment.rig.clock import VirtualClock
-from experiment.session import SessionRunner
 from experiment.simulation.participant import SimulatedParticipant
 from experiment.simulation.rig import VirtualDisplay, seat
 from experiment.simulation.traits import draw_traits
+from experiment.storage.journal import create_session, open_journal
+from experiment.storage.participant_ids import next_free_ids
+from experiment.task.session import SessionRunner
+from experiment.task.start_records import new_header
 from stimuli.layout import Layout
 
 

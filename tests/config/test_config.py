@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.documents import flattened
+from analysis.common.documents import flattened
 from analysis.errors import UserError
 from analysis.settings import shipped_config
-from experiment.config import Config, load_config
-from experiment.design import load_design
-from experiment.lab.identity import folder_for, next_free_ids, require_free, require_valid
+from experiment.design.config import Config, load_config
+from experiment.design.loading import load_design
+from experiment.storage.participant_ids import folder_for, next_free_ids, require_free, require_valid
 from tests.support import trustgaze
 from tests.task.virtual import write_config
 

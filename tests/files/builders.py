@@ -8,7 +8,7 @@ from analysis.recording import Message, Recording, Samples
 from analysis.session import events as log
 from analysis.session.folder import open_session
 from analysis.study import load_study
-from experiment.journal import create_session, open_journal
+from experiment.storage.journal import create_session, open_journal
 from tests.files.asc_writer import write_asc
 from tests.files.edf_writer import write_edf
 

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.bids import subject_names
-from analysis.columns import TRIAL_COLUMNS
+from analysis.common.output import checksum
+from analysis.common.version import trustgaze_version
 from analysis.export import export_study
-from analysis.output import checksum
+from analysis.export.bids import subject_names
 from analysis.recording import Recording
+from analysis.scoring.columns import TRIAL_COLUMNS
 from analysis.session.header import read_header
-from analysis.settings import trustgaze_version
 from analysis.study import load_study
 from tests.files.builders import blink, everything_in, lab_session, mark, recording, write
 from tests.support import read_rows, trustgaze

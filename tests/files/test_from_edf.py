@@ -4,15 +4,15 @@ import pandas as pd
 import pytest
 
 from analysis.errors import UserError
-from analysis.eyelink.comparison import conclusion
 from analysis.recording import Message, Recording
 from analysis.session.events import EdfFetched
 from analysis.session.folder import open_session
 from analysis.study import load_study
-from experiment.journal import open_journal
+from analysis.study.edf_comparison import conclusion
 from experiment.lab.backup import back_up
 from experiment.lab.marking import mark_session, rename_session
 from experiment.lab.status import status_rows
+from experiment.storage.journal import open_journal
 from tests.files.builders import blink, lab_session, scores
 from tests.support import read_rows, trustgaze
 

@@ -11,7 +11,7 @@ from analysis.errors import UserError
 from analysis.quality.page import quality_page
 from analysis.session.folder import open_session
 from analysis.session.header import FORMAT_VERSION
-from experiment.design import stored_design
+from experiment.design.loading import stored_design
 from tests.scoring.paper_columns import assert_scores_as_the_paper
 from tests.support import trustgaze
 

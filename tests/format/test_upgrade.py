@@ -5,7 +5,7 @@ import shutil
 
 from analysis.session.folder import open_session
 from analysis.study import load_study
-from experiment.design import stored_design
+from experiment.design.loading import stored_design
 from tests.lab.mishaps import FORMAT_1, change
 from tests.support import read_rows, trustgaze
 from tests.task.virtual import VirtualSession

@@ -8,10 +8,10 @@ import pytest
 from analysis.errors import UserError
 from analysis.session.events import Noted
 from analysis.study import load_study
-from experiment.journal import open_journal
 from experiment.lab import backup as backup_module
 from experiment.lab.backup import back_up, is_backed_up
 from experiment.lab.marking import mark_session
+from experiment.storage.journal import open_journal
 from tests.lab.mishaps import change, flip_digit, with_format_1
 from tests.task.virtual import VirtualSession, write_config
 

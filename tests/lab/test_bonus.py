@@ -5,14 +5,14 @@ import pytest
 import yaml
 
 from analysis.errors import UserError
-from analysis.schedule import make_schedule
 from analysis.session import events as log
 from analysis.session.folder import open_session
 from analysis.study import load_study
-from experiment.config import Bonus, load_config
-from experiment.design import load_design, stored_design
-from experiment.lab.bonus import draw_bonus, explain_bonus, payoff
+from analysis.task.schedule import make_schedule
+from experiment.design.config import Bonus, load_config
+from experiment.design.loading import load_design, stored_design
 from experiment.lab.intake import confirm_protocol
+from experiment.task.bonus import draw_bonus, explain_bonus, payoff
 from tests.support import ROOT, trustgaze
 from tests.task.virtual import VirtualSession, write_config
 

@@ -9,9 +9,9 @@ from analysis.errors import UserError
 from analysis.session import events as log
 from analysis.session.folder import open_session
 from analysis.study import load_study
-from experiment import durable
-from experiment.journal import open_journal
 from experiment.lab.closing import run_to_an_end, write_summaries
+from experiment.storage import durable
+from experiment.storage.journal import open_journal
 from tests.support import trustgaze
 from tests.task.virtual import VirtualSession
 
@@ -170,7 +170,7 @@ def test_a_csv_held_open_loses_nothing(small_study, monkeypatch):
     def refuse(*_):
         raise PermissionError(errno.EACCES, "Permission denied")
 
-    monkeypatch.setattr("analysis.tables.write_csv", refuse)
+    monkeypatch.setattr("analysis.common.tables.write_csv", refuse)
     (notice,) = write_summaries(open_session(small_study / "session-001"))
     assert "close it if it is open in Excel" in notice
     assert (small_study / "session-001" / "quality.html").exists()

@@ -8,11 +8,11 @@ import pytest
 from analysis.errors import UserError
 from analysis.session import events as log
 from analysis.study import load_study
-from experiment.journal import open_journal
+from experiment.design.questionnaire import load_questionnaire
 from experiment.lab.commentary import score_line
-from experiment.lab.questionnaire import load_questionnaire
-from experiment.launch import design_to_resume
-from experiment.operator import Quit
+from experiment.lab.launching import design_to_resume
+from experiment.storage.journal import open_journal
+from experiment.task.operator import Quit
 from tests.support import trustgaze
 from tests.task.virtual import VirtualSession, write_config
 

@@ -8,16 +8,16 @@ import sys
 
 import pytest
 
+from analysis.common.output import output_folder
 from analysis.errors import UserError
 from analysis.export import export_study
-from analysis.output import output_folder
 from analysis.session.folder import open_session
 from analysis.study import load_study
 from experiment.lab.backup import back_up
 from experiment.lab.closing import write_summaries
-from experiment.lab.identity import next_free_ids
 from experiment.lab.marking import mark_session
 from experiment.lab.status import status_rows
+from experiment.storage.participant_ids import next_free_ids
 from tests.lab.mishaps import CONFLICT_NAMES, FORMAT_1, change, flip_digit, on_lines, with_format_1
 from tests.support import read_rows, trustgaze
 from tests.task.virtual import VirtualSession

@@ -1,7 +1,7 @@
 """init, status, mark and note."""
 
 from analysis.study import load_study
-from experiment.design import find_study, load_design
+from experiment.design.loading import find_study, load_design
 from experiment.lab.intake import confirm_protocol
 from tests.support import read_rows, trustgaze
 from tests.task.virtual import VirtualSession, write_config

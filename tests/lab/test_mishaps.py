@@ -9,8 +9,8 @@ import pytest
 from analysis.errors import UserError
 from analysis.session.events import QuestionnaireDone
 from analysis.study import load_study
-from experiment.journal import open_journal
 from experiment.lab.marking import mark_session, rename_session
+from experiment.storage.journal import open_journal
 from tests.lab.mishaps import FORMAT_1, MISHAPS
 from tests.task.virtual import BRIEF, VirtualSession
 

@@ -7,7 +7,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from analysis.quality.advice import advice
 from analysis.session.events import Noted
-from experiment.journal import open_journal
+from experiment.storage.journal import open_journal
 from tests.browser import chromium
 from tests.support import TRUSTGAZE, trustgaze
 from tests.task.virtual import VirtualSession
@@ -72,7 +72,7 @@ def test_three_poor_trials_bring_advice_and_a_calibration_clears_it(tmp_path):
     from analysis.session.events import Calibrated
 
     lab, said = VirtualSession(tmp_path / "study", trials=5), []
-    lab.gaze.calibrate = lambda: Calibrated(result="good", message="")
+    lab.gaze.calibrate = lambda: [Calibrated(result="good", message="")]
     lab.on("prediction", lambda: lab.press("space", after=0.05), instead=True).on("choice", "j", instead=True)
     lab.on("feedback", "p", nth=4).on("paused", "c").on(
         "ready", lambda: said.append(advice(lab.session))

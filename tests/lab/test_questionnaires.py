@@ -1,9 +1,9 @@
 import pytest
 
-from analysis.participants import session_facts
+from analysis.scoring.participant import session_facts
 from analysis.session.events import QuestionnaireDone
 from analysis.session.folder import open_session
-from experiment.journal import open_journal
+from experiment.storage.journal import open_journal
 from tests.task.virtual import VirtualSession
 
 

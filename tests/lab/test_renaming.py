@@ -7,8 +7,8 @@ from analysis.session.events import Renamed
 from analysis.session.folder import open_session
 from analysis.study import load_study
 from experiment.lab.backup import back_up
-from experiment.lab.identity import require_free
 from experiment.lab.marking import rename_session, session_named
+from experiment.storage.participant_ids import require_free
 from tests.lab.mishaps import with_format_1
 from tests.support import read_rows, trustgaze
 from tests.task.virtual import VirtualSession

@@ -11,7 +11,7 @@ from analysis.models.fitting import fit_study
 from analysis.settings import find_config
 from analysis.study import load_study
 from experiment.commands.options import default_out
-from experiment.design import load_design
+from experiment.design.loading import load_design
 from experiment.lab.backup import back_up
 from experiment.simulation.study import simulate_study
 from tests.support import read_rows, trustgaze

@@ -8,10 +8,10 @@ import pytest
 
 from analysis.errors import UserError
 from analysis.session.folder import open_session
-from experiment.journal import Journal, locked
-from experiment.lab.questionnaire import SHIPPED
+from experiment.design.questionnaire import SHIPPED
 from experiment.lab.score_import import import_scores
 from experiment.lab.score_sheet import read_score_sheet
+from experiment.storage.journal import Journal, locked
 from tests.support import trustgaze
 from tests.task.virtual import VirtualSession
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from analysis.errors import UserError
-from experiment.design import DEFAULT_STUDY, find_study, load_design
+from experiment.design.loading import DEFAULT_STUDY, find_study, load_design
 from experiment.lab.study_choice import confirm_study
 from experiment.rig.clock import VirtualClock
 from experiment.rig.opening import open_window

@@ -6,9 +6,9 @@ import pytest
 
 from analysis.errors import UserError
 from analysis.study import load_study
-from experiment.journal import open_journal
 from experiment.lab.backup import back_up
 from experiment.lab.marking import mark_session
+from experiment.storage.journal import open_journal
 from tests.lab.mishaps import CONFLICT_NAMES, change, flip_digit, on_lines, with_format_1
 from tests.support import trustgaze
 

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
-from analysis import sheets
+from analysis.common import sheets
+from analysis.common.tables import write_csv
 from analysis.errors import UserError
 from analysis.models.inputs import checked_table
 from analysis.models.inputs.bandit_trials import read_bandit
 from analysis.models.inputs.trust_trials import proportion_notices, read_trust_trials, stray_partners
 from analysis.settings import resolve_game
-from analysis.tables import write_csv
 
 GAME = resolve_game()
 TRIALS = """participant,trial,partner,investment,returned,anxiety_group,participant_excluded

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from analysis.report.variables import Tables, code_design
-from analysis.schedule import make_schedule
 from analysis.settings import resolve_game
+from analysis.task.schedule import make_schedule
 
 GAME = resolve_game()
 

@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+from analysis.common.study_layout import HEADER_NAME, LOG_NAME
 from analysis.errors import UserError
 from analysis.models.estimation import caching
 from analysis.report import build, learning
@@ -18,12 +19,12 @@ from analysis.report.build import write_report
 from analysis.report.catalogue import BY_ID
 from analysis.report.figures.catalogue import CHARTS
 from analysis.session.events import Marked
-from analysis.session.header import HEADER_NAME, LOG_NAME, header_text, read_header
+from analysis.session.header import header_text, read_header
 from analysis.session.samples import SCHEMA, samples_path
-from experiment.design import load_design
-from experiment.journal import open_journal
+from experiment.design.loading import load_design
 from experiment.simulation.study import simulate_session
 from experiment.simulation.traits import draw_traits
+from experiment.storage.journal import open_journal
 from tests.browser import chromium
 from tests.support import read_rows, trustgaze
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from analysis.messages import read_attempts
 from analysis.recording import Message, Recording
 from analysis.scoring.review import review_trial
-from analysis.screen import PxPerDegree
 from analysis.settings import resolve_game, resolve_scoring
+from analysis.visual_angle import PxPerDegree
 from tests.scoring.trials import PHASES, dip, eye, messages, samples, score, score_all
 
 RATES = st.sampled_from([250, 500, 1000, 2000])

@@ -1,6 +1,6 @@
 import pytest
 
-from analysis.participants import anxiety_group, participant_row
+from analysis.scoring.participant import anxiety_group, participant_row
 from analysis.settings import resolve_game, resolve_scoring
 
 SETTINGS = resolve_scoring().participants

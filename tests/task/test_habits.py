@@ -13,7 +13,7 @@ from analysis.messages import read_attempts
 from analysis.session import events as log
 from analysis.session.header import read_header
 from analysis.study import load_study
-from experiment.design import load_design
+from experiment.design.loading import load_design
 from experiment.simulation.eyes import Eyes
 from experiment.simulation.habits import Habits
 from experiment.simulation.half_blinks import HalfBlinks

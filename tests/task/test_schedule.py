@@ -3,8 +3,8 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.schedule import make_schedule
 from analysis.settings import resolve_game
+from analysis.task.schedule import make_schedule
 
 GAME = resolve_game()
 

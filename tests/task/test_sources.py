@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from analysis.study import load_study
-from experiment.config import MouseSettings
-from experiment.design import load_design
+from experiment.design.config import MouseSettings
+from experiment.design.loading import load_design
 from experiment.rig.clock import VirtualClock
 from experiment.rig.mouse import MouseGaze
 from experiment.simulation.eyes import Eyes

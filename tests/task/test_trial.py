@@ -6,8 +6,8 @@ import pytest
 from analysis.messages import read_attempts
 from analysis.session import events as log
 from analysis.study import load_study
-from experiment import recorder
-from experiment.operator import Quit
+from experiment.task import recorder
+from experiment.task.operator import Quit
 from tests.task.virtual import VirtualSession
 
 FRAME_MS = 1000 / 60

@@ -7,17 +7,17 @@ import numpy as np
 import yaml
 
 from analysis.session.folder import open_session
-from experiment.design import load_design
-from experiment.journal import create_session, open_journal
-from experiment.lab.identity import folder_for
-from experiment.parts import new_header
+from experiment.design.loading import load_design
 from experiment.rig.clock import VirtualClock
 from experiment.rig.protocols import KeyPress, Rig
-from experiment.session import SessionRunner
 from experiment.simulation.habits import NO_HABITS
 from experiment.simulation.participant import SimulatedParticipant
 from experiment.simulation.rig import SimulatedGaze, VirtualDisplay, WatchedDisplay
 from experiment.simulation.traits import draw_traits
+from experiment.storage.journal import create_session, open_journal
+from experiment.storage.participant_ids import folder_for
+from experiment.task.session import SessionRunner
+from experiment.task.start_records import new_header
 from stimuli.layout import Layout
 
 BRIEF = {

@@ -1,7 +1,7 @@
 import pytest
 
-from experiment.config import load_config
-from experiment.lab.checks import check_disk, check_refresh, check_window
+from experiment.design.config import load_config
+from experiment.rig.checks import check_disk, check_refresh, check_window
 from stimuli.layout import Layout
 
 CONFIG = load_config(None)

@@ -16,11 +16,11 @@ from analysis.messages import read_attempts
 from analysis.recording import Samples
 from analysis.session import events as log
 from analysis.study import load_study
-from experiment.journal import open_journal
-from experiment.lab.checks import failures
 from experiment.lab.closing import close_session, run_to_an_end
+from experiment.rig.checks import failures
 from experiment.rig.eyelink.station import Station
 from experiment.rig.eyelink.transfer import new_edf_name
+from experiment.storage.journal import open_journal
 from tests.support import reference, trustgaze
 from tests.task.virtual import BRIEF, VirtualSession
 from tests.tracker.stand_in import ERROR_BEEP, GOOD_BEEP, Host, replayed_eye, steady_eye

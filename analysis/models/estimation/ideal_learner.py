@@ -6,14 +6,14 @@ import itertools
 import numpy as np
 from scipy import special
 
-from analysis.game import Game
+from analysis.common.parallel import in_parallel
 from analysis.models.definitions import MAIN_MODEL, MODELS
 from analysis.models.rules import bayesian
 from analysis.models.rules.choices import Choices, Link, outcome_signs
 from analysis.models.search.optimiser import minimise
-from analysis.progress import in_parallel
 from analysis.recording import Floats
-from analysis.schedule import make_schedule
+from analysis.task.game import Game
+from analysis.task.schedule import make_schedule
 
 # Near break-even the noise decides between gain and loss, so earnings are averaged over many draws of it.
 SIMULATED_TRIALS = 3072

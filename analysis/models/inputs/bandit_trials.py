@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from analysis.common.sheets import BLANKS
 from analysis.errors import UserError
 from analysis.models.inputs.checked_table import CheckedTable, as_text
-from analysis.sheets import BLANKS
 
 
 def read_bandit(data: pd.DataFrame | Path | str, target: str | int | None) -> tuple[pd.DataFrame, str]:

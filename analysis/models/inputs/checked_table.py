@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from analysis.common.sheets import read_sheet
 from analysis.errors import UserError, some
-from analysis.sheets import read_sheet
 
 MAX_PARTICIPANTS = 20_000
 MAX_TRIALS_EACH = 20_000

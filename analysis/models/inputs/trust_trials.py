@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from analysis.common.sheets import BLANKS
 from analysis.errors import UserError, some
-from analysis.game import Game
 from analysis.models.inputs.checked_table import CheckedTable
-from analysis.schedule import make_schedule
-from analysis.sheets import BLANKS
+from analysis.task.game import Game
+from analysis.task.schedule import make_schedule
 
 PLAY_COLUMNS = ["participant", "trial", "partner", "investment", "returned"]
 _ENOUGH_HIGH_STAKES = 10

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.errors import require_one_of
-from analysis.game import Game
 from analysis.recording import Floats
+from analysis.task.game import Game
 
 if TYPE_CHECKING:
     import pandas as pd

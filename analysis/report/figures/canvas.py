@@ -47,7 +47,7 @@ class Panel:
 
 
 @dataclass(frozen=True)
-class Chart:
+class FigurePlan:
     """One figure. `id` is the paper's name for it, if it has one, and names its file."""
 
     id: str
@@ -60,7 +60,7 @@ class Chart:
         return self.title if self.id.islower() else f"Figure {self.id}. {self.title}"
 
 
-def draw(chart: Chart, tables: Mapping[str, pd.DataFrame], *, stamp: str) -> str | None:
+def draw(chart: FigurePlan, tables: Mapping[str, pd.DataFrame], *, stamp: str) -> str | None:
     """The SVG text, without the panels that have no data; None if none has any."""
     panels = [(panel, rows) for panel in chart.panels if len(rows := panel.rows(tables))]
     if not panels:
@@ -119,7 +119,7 @@ def _align_scales(grid: list[Axes], panels: list[Panel]) -> None:
             axes.set_ylim(min(lows), max(highs))
 
 
-def _head(figure: Figure, chart: Chart, stamp: str, shades: list[str]) -> None:
+def _head(figure: Figure, chart: FigurePlan, stamp: str, shades: list[str]) -> None:
     width, height = figure.get_size_inches()
     figure.text(0.1 / width, 1 - 0.22 / height, chart.heading, fontsize=10.5, weight="bold")
     if stamp:

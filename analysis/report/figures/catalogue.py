@@ -2,7 +2,7 @@
 
 from analysis.models.definitions import MAIN_MODEL, MODELS
 from analysis.report.catalogue import HIGH_ANXIETY, LOW_ANXIETY
-from analysis.report.figures.canvas import Chart, Panel, draw
+from analysis.report.figures.canvas import FigurePlan, Panel, draw
 from analysis.report.figures.data import PREDICTION_SHOWN_S, figure_tables
 from analysis.report.figures.plots import course, dots, slopes
 from analysis.report.figures.special import MOST_TRIALS_SHOWN, evidence, recovery, regression, trial_cloud
@@ -19,7 +19,7 @@ _OWN_LINES = (
 )
 
 # fmt: off
-QUALITY = Chart(
+QUALITY = FigurePlan(
     "quality", "Data quality by participant",
     "Each small mark is a participant, and each large one a mean with its 95% interval.",
     [Panel(dots, "quality", "participant_excluded", y) for y in ("no_gaze", "no_pupil", "drift_error_px")],
@@ -27,105 +27,105 @@ QUALITY = Chart(
 
 SECTIONS = {
     "The task and the measures": [
-        Chart("1B", "What the partners returned",
+        FigurePlan("1B", "What the partners returned",
               "The rates that participants were paid. Above the dotted line the high stake is the better choice.",
               [Panel(course, "rates", "partner_round", "rate_pct", "trajectory", "rates == 'paid'",
                      level="break_even_pct")]),
-        Chart("gaze", "Gaze along the bar",
+        FigurePlan("gaze", "Gaze along the bar",
               f"Where gaze fell, and its mean position in the first {PREDICTION_SHOWN_S} s, by the partner's "
               "valence. The bar's midpoint, 0.5, is break-even.",
               [Panel(course, "gaze_spread", "position", "gaze_share", "valence"),
                Panel(course, "gaze_course", "prediction_s", "position", "valence", level=0.5)]),
-        Chart("pupil", "The pupil's time course",
+        FigurePlan("pupil", "The pupil's time course",
               "Pupil area against the end of the baseline. The outcome is unmasked at 0 s.",
               [Panel(course, "pupil_course", "feedback_s", "pupil", "adjust", where, title, level=0)
                for title, where in _GROUPS.items()]),
-        Chart("S1A", "Gaze predictions and returns",
+        FigurePlan("S1A", "Gaze predictions and returns",
               "The return rate that gaze pointed to before each outcome, and the rate then paid.",
               [Panel(course, "rates", "partner_round", "rate_pct", "rates", where, title, level="break_even_pct")
                for title, where in _PARTNERS.items()]),
-        Chart("S1B", "Uncertainty and optimal choices",
+        FigurePlan("S1B", "Uncertainty and optimal choices",
               "The optimal choice is the high stake with a partner in a gain, and the low stake in a loss.",
               [Panel(dots, "trials", "optimal", y) for y in ("h", "eu")]),
-        Chart("S1C", "H with ambiguous partners",
+        FigurePlan("S1C", "H with ambiguous partners",
               "Blocks at break-even, against those with the highest and the lowest mean return.",
               [Panel(dots, "trials", "neutral", "h")]),
     ],
     "Two kinds of uncertainty": [
-        Chart("2A", "Policy and epistemic uncertainty",
+        FigurePlan("2A", "Policy and epistemic uncertainty",
               f"Left: up to {MOST_TRIALS_SHOWN:,} trials, drawn at random, by the sign of Δε. Right: all trials. "
               + _OWN_LINES,
               [Panel(trial_cloud, "trials", "h", "eu"), Panel(slopes, "trials", "h", "eu")]),
-        Chart("no-learning", "Test 2A with no learning at all",
+        FigurePlan("no-learning", "Test 2A with no learning at all",
               "On the right, each trial's gaze keeps its shape but is moved to the mean position of another of "
               "that participant's trials, at random. Where they look then says nothing of the partner, so what "
               "slope remains comes from computing H and EU on the same samples.",
               [Panel(slopes, "trials", "h", "eu", title="As recorded"),
                Panel(slopes, "shuffled", "h", "eu", title="With predictions shuffled")]),
-        Chart("2B", "H and EU as the task's demands change",
+        FigurePlan("2B", "H and EU as the task's demands change",
               "Left: one partner, round by round. Right: all partners.",
               [Panel(course, "stacked", "partner_round", "z", "is_h", _PARTNERS[_EXAMPLE], _EXAMPLE, _ADJUSTING),
                Panel(dots, "stacked", "adjust", "z", "is_h", level=0)]),
-        Chart("2C", "The balance of H and EU",
+        FigurePlan("2C", "The balance of H and EU",
               "Above 0, H dominates. Left: one partner, round by round. Right: all partners.",
               [Panel(course, "trials", "partner_round", "delta", "", _PARTNERS[_EXAMPLE], _EXAMPLE, _ADJUSTING, 0),
                Panel(dots, "trials", "adjust", "delta", level=0)]),
-        Chart("2D", "What the pupil follows",
+        FigurePlan("2D", "What the pupil follows",
               "Each participant's coefficients from a regression of the pupil's response on H and EU together.",
               [Panel(dots, "slopes", "optimal", y, level=0) for y in ("beta_h", "beta_eu")]),
     ],
     "Anxiety": [
-        Chart("3A", "Investments by anxiety group",
+        FigurePlan("3A", "Investments by anxiety group",
               "Mean investment in each block with each partner.",
               [Panel(course, "trials", "block", "investment", "anxiety", where, title, _LOSSES)
                for title, where in _PARTNERS.items()]),
-        Chart("3B", "The balance of H and EU by anxiety group",
+        FigurePlan("3B", "The balance of H and EU by anxiety group",
               "Over all trials. Above 0, H dominates.",
               [Panel(dots, "trials", "anxiety", "delta", "anxiety", level=0)]),
-        Chart("3C", "Uncertainty in gains and losses",
+        FigurePlan("3C", "Uncertainty in gains and losses",
               "The tests are of H. EU is shown beside it.",
               [Panel(dots, "trials", "loss", y, "anxiety") for y in ("h", "eu")]),
-        Chart("3D", "The pupil and uncertainty by anxiety group",
+        FigurePlan("3D", "The pupil and uncertainty by anxiety group",
               _OWN_LINES + " The tests have H and EU in one model; each panel shows one alone.",
               [Panel(slopes, "trials", x, "pupil", "anxiety") for x in ("h", "eu")]),
-        Chart("3E", "The pupil in exploit and adjust periods",
+        FigurePlan("3E", "The pupil in exploit and adjust periods",
               "The mean response to the outcome.",
               [Panel(dots, "trials", "adjust", "pupil", "anxiety")]),
-        Chart("3F", "The pupil in gains and losses",
+        FigurePlan("3F", "The pupil in gains and losses",
               "Exploit and adjust periods only. Test 3F-b also has the gain and loss trials between them.",
               [Panel(dots, "trials", "adjust", "pupil", "loss", where, title) for title, where in _GROUPS.items()]),
-        Chart("S2", "H and the variability of choices",
+        FigurePlan("S2", "H and the variability of choices",
               "One value for each block with each partner. " + _OWN_LINES,
               [Panel(slopes, "blocks", "h", "investment_sd", "anxiety", where, title)
                for title, where in {"All blocks": "", "Gain blocks": "loss < 0", "Loss blocks": "loss > 0"}.items()]),
     ],
     "Learning models": [
-        Chart("S3", "Model comparison",
+        FigurePlan("S3", "Model comparison",
               "Each participant's log evidence for each model, less their mean over the four. Higher is better.",
               [Panel(evidence, "fits", "model", "log_evidence", "anxiety", where, title, level=0)
                for title, where in _GROUPS.items()]),
-        Chart("4A", "Choices simulated from the fits",
+        FigurePlan("4A", "Choices simulated from the fits",
               f"Each participant's fitted {MAIN_MODEL} plays their trials again.",
               [Panel(course, "choices", "block", "investment", "source", f"{in_group} and {with_partner}",
                      f"{group}: {partner.lower()}", _LOSSES)
                for group, in_group in _GROUPS.items() for partner, with_partner in _PARTNERS.items()]),
-        Chart("4B", "The model's H in exploit and adjust periods",
+        FigurePlan("4B", "The model's H in exploit and adjust periods",
               f"The entropy of {MAIN_MODEL}'s choice. Left: one partner, round by round. Right: all partners.",
               [Panel(course, "trials", "partner_round", "model_h", "", _PARTNERS[_EXAMPLE], _EXAMPLE, _ADJUSTING),
                Panel(dots, "trials", "adjust", "model_h")]),
-        Chart("4C", "The model's H in gains and losses",
+        FigurePlan("4C", "The model's H in gains and losses",
               f"The entropy of {MAIN_MODEL}'s choice.",
               [Panel(dots, "trials", "loss", "model_h", "anxiety")]),
-        Chart("4D", "Memory for gains and losses",
+        FigurePlan("4D", "Memory for gains and losses",
               f"{MAIN_MODEL}'s baseline decay for the count of gains and for the count of losses.",
               [Panel(dots, "decay", "loss", "gamma0", "anxiety")]),
-        Chart("4E", "EU before a partner turns, and learning after",
+        FigurePlan("4E", "EU before a partner turns, and learning after",
               "EU in a gain exploit period, and the divergence from the ideal learner in the loss adjust period "
               "after it. Marks are participants' means over such turns; the test has a row for each turn. "
               "The paper's text is ambiguous on the "
               "direction of this effect, so we follow its caption.",
               [Panel(regression, "reversals", "eu", "kl", "anxiety")]),
-        Chart("S4", "Parameter recovery",
+        FigurePlan("S4", "Parameter recovery",
               f"Choices simulated from each participant's fitted {MAIN_MODEL} are fitted again. Lines are 90% "
               "credible intervals. One participant's γ1 is poorly measured by a session of this length.",
               [Panel(recovery, "recovery", "true", "recovered", where=f"parameter == '{name}'")

@@ -5,12 +5,12 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from analysis.person import Person
 from analysis.report.catalogue import Table
 from analysis.report.findings import Findings
 from analysis.report.quality import quality_by_trial
 from analysis.report.variables import contrast
 from analysis.study import traces
+from analysis.study.scored_people import Person
 
 PREDICTION_SHOWN_S = 2
 _TIME_BIN_S = 0.1

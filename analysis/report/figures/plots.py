@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 from scipy import special
 
-from analysis.report.figures.style import EVERYONE, LEVELS, Look
+from analysis.report.figures.style import EVERYONE, LEVELS, SeriesStyle
 
 MIN_FOR_INTERVAL = 3
 _SLOPE_BINS = 5
@@ -61,7 +61,7 @@ def slopes(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
         mean_marks(axes, own.groupby("bin")[x].mean().to_numpy(), _by_person(own, "bin", y), look)
 
 
-def series(rows: pd.DataFrame, hue: str) -> Iterator[tuple[Look, pd.DataFrame]]:
+def series(rows: pd.DataFrame, hue: str) -> Iterator[tuple[SeriesStyle, pd.DataFrame]]:
     """The rows at each level of `hue` that has any."""
     if not hue:
         yield EVERYONE, rows
@@ -77,12 +77,12 @@ def interval(people: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     return people.mean().to_numpy(), quantile * people.sem().to_numpy()
 
 
-def scatter(axes: Axes, x: np.ndarray, y: np.ndarray, look: Look) -> None:
+def scatter(axes: Axes, x: np.ndarray, y: np.ndarray, look: SeriesStyle) -> None:
     size, alpha = (3.5, 0.55) if len(x) < 60 else (2.6, 0.4)
     axes.plot(x, y, ls="none", marker=look.marker, ms=size, mew=0, alpha=alpha, color=look.colour)
 
 
-def mean_marks(axes: Axes, places: np.ndarray, people: pd.DataFrame, look: Look) -> None:
+def mean_marks(axes: Axes, places: np.ndarray, people: pd.DataFrame, look: SeriesStyle) -> None:
     mean, margin = interval(people)
     ends = mean - margin, mean + margin
     axes.vlines(places, *ends, color=look.colour, lw=1.4, zorder=3)
@@ -115,7 +115,7 @@ def _own_line(x: pd.Series, y: pd.Series) -> np.ndarray:
     return np.column_stack([ends, values.mean() + slope * (ends - along.mean())])
 
 
-def _thin_lines(axes: Axes, lines: list[np.ndarray], look: Look) -> None:
+def _thin_lines(axes: Axes, lines: list[np.ndarray], look: SeriesStyle) -> None:
     alpha = float(np.clip(0.6 / np.sqrt(len(lines)), 0.02, 0.3))
     axes.add_collection(LineCollection(lines, colors=look.colour, linewidths=0.6, alpha=alpha, zorder=1))
     axes.autoscale_view()

@@ -19,40 +19,46 @@ SETTINGS: dict[Any, Any] = {
 }
 
 
-class Look(NamedTuple):
+class SeriesStyle(NamedTuple):
     label: str
     colour: str = INK
     marker: str = "o"
     line: str = "solid"
 
 
-EVERYONE = Look("")
+EVERYONE = SeriesStyle("")
 
 # A column's levels, in the order in which they are drawn. A participant with no group is given 0.
-LEVELS: dict[str, dict[Any, Look]] = {
+LEVELS: dict[str, dict[Any, SeriesStyle]] = {
     "anxiety": {
-        -0.5: Look("Low anxiety", BLUE),
-        0.5: Look("High anxiety", VERMILION, "s", "dashed"),
-        0: Look("No group", GREY, "D", "dotted"),
+        -0.5: SeriesStyle("Low anxiety", BLUE),
+        0.5: SeriesStyle("High anxiety", VERMILION, "s", "dashed"),
+        0: SeriesStyle("No group", GREY, "D", "dotted"),
     },
-    "adjust": {-0.5: Look("Exploit", GREEN), 0.5: Look("Adjust", INDIGO, "s", "dashed")},
-    "loss": {-0.5: Look("Gain", GREEN), 0.5: Look("Loss", INDIGO, "s", "dashed")},
+    "adjust": {-0.5: SeriesStyle("Exploit", GREEN), 0.5: SeriesStyle("Adjust", INDIGO, "s", "dashed")},
+    "loss": {-0.5: SeriesStyle("Gain", GREEN), 0.5: SeriesStyle("Loss", INDIGO, "s", "dashed")},
     "valence": {
-        "gain": Look("Gain", GREEN),
-        "neutral": Look("Neutral", ORANGE, "D", "dotted"),
-        "loss": Look("Loss", INDIGO, "s", "dashed"),
+        "gain": SeriesStyle("Gain", GREEN),
+        "neutral": SeriesStyle("Neutral", ORANGE, "D", "dotted"),
+        "loss": SeriesStyle("Loss", INDIGO, "s", "dashed"),
     },
-    "optimal": {-0.5: Look("Suboptimal"), 0.5: Look("Optimal")},
-    "neutral": {-0.5: Look("Highest and lowest"), 0.5: Look("Neutral")},
-    "is_h": {0.5: Look("H", INDIGO), -0.5: Look("EU", GREEN, "s", "dashed")},
+    "optimal": {-0.5: SeriesStyle("Suboptimal"), 0.5: SeriesStyle("Optimal")},
+    "neutral": {-0.5: SeriesStyle("Highest and lowest"), 0.5: SeriesStyle("Neutral")},
+    "is_h": {0.5: SeriesStyle("H", INDIGO), -0.5: SeriesStyle("EU", GREEN, "s", "dashed")},
     "trajectory": {
-        "trustworthy": Look("Starts trustworthy", GREEN),
-        "neutral": Look("Starts neutral", ORANGE, "D", "dotted"),
-        "untrustworthy": Look("Starts untrustworthy", INDIGO, "s", "dashed"),
+        "trustworthy": SeriesStyle("Starts trustworthy", GREEN),
+        "neutral": SeriesStyle("Starts neutral", ORANGE, "D", "dotted"),
+        "untrustworthy": SeriesStyle("Starts untrustworthy", INDIGO, "s", "dashed"),
     },
-    "source": {"played": Look("Participants"), "model": Look("Fitted model", ORANGE, "s", "dashed")},
-    "rates": {"paid": Look("Returned"), "gaze": Look("Predicted by gaze", ORANGE, "s", "dashed")},
-    "participant_excluded": {0: Look("Included"), 1: Look("Excluded")},
+    "source": {
+        "played": SeriesStyle("Participants"),
+        "model": SeriesStyle("Fitted model", ORANGE, "s", "dashed"),
+    },
+    "rates": {
+        "paid": SeriesStyle("Returned"),
+        "gaze": SeriesStyle("Predicted by gaze", ORANGE, "s", "dashed"),
+    },
+    "participant_excluded": {0: SeriesStyle("Included"), 1: SeriesStyle("Excluded")},
 }
 
 AXIS_LABELS = {

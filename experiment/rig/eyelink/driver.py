@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from analysis.errors import UserError
+from experiment.interruptions import LinkLost, TrackerStopped
 from experiment.rig.eyelink.hooks import Hooks
-from experiment.rig.protocols import LinkLost, TrackerStopped
 from experiment.rig.signals import holding_ctrl_c
 
 _LIVE = 1  # isConnected: 0 is closed, and -1 is dummy mode.

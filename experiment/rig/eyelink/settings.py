@@ -4,9 +4,10 @@ import math
 import re
 from typing import Any
 
-from experiment.config import RigSettings
-from experiment.lab.checks import Check
-from experiment.rig.protocols import Clock, TrackerStopped
+from experiment.design.config import RigSettings
+from experiment.interruptions import TrackerStopped
+from experiment.rig.checks import Check
+from experiment.rig.protocols import Clock
 
 _REPLY_WITHIN_S = 0.5
 _MODE_CHANGE_S = 0.05

@@ -10,14 +10,15 @@ import numpy as np
 
 from analysis.recording import Samples
 from analysis.session.events import Calibrated, SourceName
-from experiment.config import RigSettings
-from experiment.lab.checks import Check, failures
+from experiment.design.config import RigSettings
+from experiment.interruptions import Interruption, LinkLost, TrackerStopped
+from experiment.rig.checks import Check, failures
 from experiment.rig.eyelink.clock import MAX_DISAGREEMENT_MS, TrackerClock
 from experiment.rig.eyelink.driver import Link
 from experiment.rig.eyelink.settings import configure, read_back
 from experiment.rig.eyelink.transfer import new_edf_name
 from experiment.rig.eyelink.verdict import SetUpWatcher
-from experiment.rig.protocols import Clock, GazeSource, Interruption, LinkLost, TrackerStopped
+from experiment.rig.protocols import Clock, GazeSource
 from stimuli.layout import Point
 
 MAX_MESSAGE_LENGTH = 119

@@ -8,15 +8,15 @@ from pathlib import Path
 import filelock
 
 from analysis.errors import UserError
-from experiment.config import RigSettings
-from experiment.journal import Journal
-from experiment.lab.checks import Check
-from experiment.lab.identity import quoted
+from experiment.design.config import RigSettings
+from experiment.interruptions import Interruption, TrackerStopped
+from experiment.rig.checks import Check
 from experiment.rig.eyelink.driver import Link
 from experiment.rig.eyelink.source import CalibrationScreens, EyeLinkGaze, no_screens
 from experiment.rig.eyelink.transfer import fetch_edf, new_edf_name
-from experiment.rig.protocols import Clock, Interruption, TrackerStopped
-from experiment.terminal import say
+from experiment.rig.protocols import Clock
+from experiment.storage.journal import Journal
+from experiment.terminal import quoted, say
 
 _BEFORE_CLOSING_S = 0.5
 

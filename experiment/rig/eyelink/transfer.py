@@ -5,14 +5,14 @@ import secrets
 import string
 from pathlib import Path
 
+from analysis.common.output import checksum, scratch_folder
 from analysis.errors import UserError, some
 from analysis.messages import read_attempts, without_delay
-from analysis.output import checksum, scratch_folder
 from analysis.session.events import EdfFetched
 from analysis.session.folder import Session
-from experiment.durable import sync_file
+from experiment.interruptions import Interruption
 from experiment.rig.eyelink.driver import Link
-from experiment.rig.protocols import Interruption
+from experiment.storage.durable import sync_file
 
 ATTEMPTS = 3
 _DEST_IS_A_PATH = 6

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from analysis.session.events import Calibrated
-from experiment.config import TrackerSettings
+from experiment.design.config import TrackerSettings
 
 _ERROR_BEEP, _GOOD_BEEP, _TARGET_BEEP = -1, 0, 1
 _BAD_CODES = {1: "poor", -1: "failed", 27: "aborted"}

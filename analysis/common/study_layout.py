@@ -1,0 +1,41 @@
+"""The names of a study's files, and how to recognise a session's folder and the study that it lies in."""
+
+import contextlib
+from pathlib import Path
+
+HEADER_NAME = "session.json"
+
+LOG_NAME = "events.jsonl"
+
+FOLDER_PREFIX = "session-"
+
+CONFIG_NAME = "config.yaml"
+
+MAX_DEPTH = 4  # How many folders below its study a session is looked for.
+
+
+def is_session(folder: Path) -> bool:
+    """A folder that has lost its header still counts, so that the loss is reported and its data backed up."""
+    try:
+        if (folder / HEADER_NAME).is_file() or any(folder.glob("samples-[0-9][0-9].arrows")):
+            return True
+        has_log = (folder / LOG_NAME).is_file()
+        return has_log and (folder.name.startswith(FOLDER_PREFIX) or any(folder.glob("samples-*.arrows")))
+    except PermissionError:  # A drive's own folders are shut to us too.
+        return folder.name.startswith(FOLDER_PREFIX)
+
+
+def home_of(path: Path) -> Path:
+    """The study of a session or of a session's file, the folder of any other file, or else `path` itself."""
+    folder = path.resolve().parent if path.is_file() else path.resolve()
+    return study_of(folder) if is_session(folder) else folder
+
+
+def study_of(session: Path) -> Path:
+    """The folder that a session lies in, unless that is only a subfolder of a study."""
+    parent, *above = session.resolve().parents[:MAX_DEPTH]
+    with contextlib.suppress(OSError):  # Folders above may be anyone's.
+        for folder in () if (parent / CONFIG_NAME).is_file() else above:
+            if (folder / CONFIG_NAME).is_file() and (folder / "texts.yaml").is_file():
+                return folder
+    return parent

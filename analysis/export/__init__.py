@@ -1,0 +1,107 @@
+"""Writes a study's tables, with their codebook."""
+
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+import pyarrow as pa
+
+from analysis.common.column import Column
+from analysis.common.output import output_folder
+from analysis.common.tables import table, write_csv
+from analysis.export.bids import remove_empty_subjects, write_bids
+from analysis.scoring.columns import ALONG_BAR, PARTICIPANT, TRIAL, TRIAL_COLUMNS
+from analysis.study import TRACE_VALUES, Study, traces
+from analysis.study.edf_comparison import CELL_COLUMNS, COMPARISON_COLUMNS
+
+Format = Literal["csv", "parquet", "bids"]
+
+TRACE_COLUMNS = {
+    "gaze_traces": (
+        PARTICIPANT,
+        TRIAL,
+        Column("time_ms", "number", "ms", "The bin's start, from the prediction's onset"),
+        Column(TRACE_VALUES["gaze"], "number", ALONG_BAR, "Corrected gaze, from the bar's left edge"),
+    ),
+    "pupil_traces": (
+        PARTICIPANT,
+        TRIAL,
+        Column("time_ms", "number", "ms", "The bin's start, from the feedback's onset"),
+        Column(TRACE_VALUES["pupil"], "number", "%", "Change in area from pupil_baseline, with gaps filled"),
+    ),
+}
+
+
+def export_study(
+    study: Study, folder: Path | str, *, format: Format = "csv", with_traces: bool = False
+) -> None:
+    """Write the trials and participants tables and codebook.csv. `bids` adds the raw samples to the CSVs."""
+    folder = Path(folder)
+    tables = {"trials": study.trials, "participants": study.participants}
+    columns: dict[str, Sequence[Column]] = {}
+    if comparisons := [person.comparison for person in study.people if person.comparison]:
+        columns = {"edf_comparison": COMPARISON_COLUMNS, "edf_differences": CELL_COLUMNS}
+        tables["edf_comparison"] = table(
+            [row for one in comparisons for row in one.trials], COMPARISON_COLUMNS
+        )
+        tables["edf_differences"] = table([row for one in comparisons for row in one.cells], CELL_COLUMNS)
+    # The other notices, and the problems, can hold dated file names and name people who are left out.
+    provenance = {
+        "format": format,
+        "from_edf": bool(comparisons),
+        "scoring": study.scoring.model_dump(),
+        "game": study.game.model_dump(),
+        "notices": [
+            f"{person.row['participant']}: {notice}."
+            for person in study.people
+            for notice in person.notices
+            if notice.startswith("trial ")
+        ],
+        "unreadable_inputs": len(study.problems),
+    }
+    write, suffix = (_write_parquet, "parquet") if format == "parquet" else (_write_csv, "csv")
+    with output_folder(folder, command="export", provenance=provenance) as scratch:
+        for name, frame in tables.items():
+            write(iter([frame]), scratch / f"{name}.{suffix}")
+        if with_traces:
+            columns |= TRACE_COLUMNS
+            for signal in TRACE_VALUES:
+                pieces = (traces([person], signal).astype({"participant": "str"}) for person in study.people)
+                write(pieces, scratch / f"{signal}_traces.{suffix}")
+        write_csv(codebook(study, columns), scratch / "codebook.csv")
+        if format == "bids":
+            write_bids(study, scratch)
+    remove_empty_subjects(folder)
+
+
+def codebook(study: Study, others: Mapping[str, Sequence[Column]] | None = None) -> pd.DataFrame:
+    tables = {"trials": TRIAL_COLUMNS, "participants": study.participant_columns, **(others or {})}
+    return pd.DataFrame(
+        [(name, *column) for name, columns in tables.items() for column in columns],
+        columns=["table", "column", "type", "unit", "meaning"],
+    )
+
+
+def _write_csv(pieces: Iterator[pd.DataFrame], path: Path) -> None:
+    """A piece at a time, so that a study's traces are never all in one table."""
+    write_csv(next(pieces), path)
+    spare = path.with_suffix(".piece")
+    with path.open("ab") as whole:
+        for piece in pieces:
+            write_csv(piece, spare)
+            with spare.open("rb") as rows:
+                rows.readline()
+                shutil.copyfileobj(rows, whole)
+    spare.unlink(missing_ok=True)
+
+
+def _write_parquet(pieces: Iterator[pd.DataFrame], path: Path) -> None:
+    from pyarrow import parquet  # Slow to import, and seldom needed.
+
+    first = pa.Table.from_pandas(next(pieces), preserve_index=False)
+    with path.open("wb") as file, parquet.ParquetWriter(file, first.schema) as writer:
+        writer.write_table(first)
+        for piece in pieces:
+            writer.write_table(pa.Table.from_pandas(piece, first.schema, preserve_index=False))

@@ -1,0 +1,58 @@
+"""Two folders for one participant, as a stray copy or a second rig leaves. A mark or an import would reach only one."""
+
+import contextlib
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from analysis.common.study_layout import LOG_NAME
+from analysis.errors import UserError, some
+from analysis.session.finding import session_id_of
+from analysis.session.folder import current_header
+
+
+def loosely(participant: str) -> str:
+    """What IDs have in common that a spreadsheet, or a Windows disk, would take for the same."""
+    number = re.fullmatch(r"0*([0-9]+)(\.0)?", participant)
+    return number[1] if number else participant.casefold()
+
+
+def by_participant(folders: Iterable[Path]) -> dict[str, Path]:
+    """The readable sessions, by their loose ID."""
+    named = {}
+    for folder in folders:
+        with contextlib.suppress(UserError, OSError):
+            named[folder] = current_header(folder).participant
+    return without_twins(named)
+
+
+def without_twins(participants: dict[Path, str]) -> dict[str, Path]:
+    for twins in _grouped({folder: session_id_of(folder) for folder in participants}).values():
+        if len(twins) > 1:
+            fullest = max(twins, key=_worth)
+            raise UserError(
+                f"{some(twins)} are copies of one session, that of participant {participants[fullest]}. "
+                f"Move all but one out of the study, and keep {fullest.name}, whose log is the fullest."
+            )
+    found = _grouped({folder: loosely(participant) for folder, participant in participants.items()})
+    for twins in found.values():
+        if len(twins) > 1:
+            raise UserError(
+                f"{some(twins)} are different sessions, but all have the ID {participants[twins[0]]}. "
+                f'Give one of them another ID: trustgaze rename "{twins[-1]}" NEW_ID --reason TEXT'
+            )
+    return {key: folder for key, (folder,) in found.items()}
+
+
+def _grouped(keys: dict[Path, str]) -> dict[str, list[Path]]:
+    groups = defaultdict(list)
+    for folder, key in keys.items():
+        groups[key].append(folder)
+    return groups
+
+
+def _worth(folder: Path) -> tuple[bool, int]:
+    """The copy that holds a withdrawal must never be the one that is thrown away."""
+    content = path.read_bytes() if (path := folder / LOG_NAME).exists() else b""
+    return b'"withdrawn"' in content, len(content)

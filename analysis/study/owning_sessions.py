@@ -1,0 +1,70 @@
+"""Finds the session that a tracker file belongs to, so that its marks and its current ID hold for the file too."""
+
+import contextlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from analysis.common.study_layout import CONFIG_NAME, is_session
+from analysis.errors import UserError
+from analysis.session.finding import find_sessions, session_id_of, sessions_under
+from analysis.session.folder import open_session, session_folders
+from analysis.session.withdrawals import explain_doubt, traces_above
+
+LEVELS_UP = 3
+
+
+class Home(NamedTuple):
+    session_id: str
+    status: str
+    participant: str | None = None
+
+
+class Whereabouts:
+    """Knows the sessions of any study that the files lie in, up to `LEVELS_UP` folders above them."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self._paths = {path.resolve().parent: path for path in paths}.values()
+        self._folders: dict[str, set[Path]] = {}
+        for above in {folder for path in paths for folder in path.resolve().parents[:LEVELS_UP]}:
+            with contextlib.suppress(OSError):  # Folders above may be anyone's.
+                near = session_folders(above)
+                for folder in [
+                    *near,
+                    *(sessions_under(above) if near or (above / CONFIG_NAME).exists() else ()),
+                ]:
+                    self._folders.setdefault(session_id_of(folder), set()).add(folder)
+
+    def session_holding(self, path: Path) -> Home | None:
+        above = path.resolve().parents[:LEVELS_UP]
+        return next(
+            (_home(folder, find_sessions(folder).copies[folder]) for folder in above if is_session(folder)),
+            None,
+        )
+
+    def session_with(self, session_id: str) -> Home | None:
+        """A withdrawal holds even when the session's folder has been deleted."""
+        if folders := sorted(
+            self._folders.get(session_id, ()), key=lambda folder: (len(folder.parts), folder)
+        ):
+            homes = [
+                _home(one, [other for other in folders if other != one])
+                for one in folders
+                if len(one.parts) == len(folders[0].parts)
+            ]
+            return max(homes, key=lambda home: (home.status == "withdrawn", home.status == "excluded"))
+        is_withdrawn = any(any(traces_above(path, session_id)) for path in self._paths)
+        return Home(session_id, "withdrawn") if is_withdrawn else None
+
+
+def _home(folder: Path, copies: Sequence[Path]) -> Home:
+    try:
+        session = open_session(folder, copies)
+    except UserError as error:
+        raise UserError(
+            f"{error} Until then its tracker files are left out, as the log would say if the participant withdrew. "
+            "To score them all the same, copy them out of the study."
+        ) from None
+    if session.doubt:
+        raise UserError(explain_doubt(session.doubt, folder))
+    return Home(session.header.session_id, session.status, session.header.participant)

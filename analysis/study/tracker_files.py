@@ -1,0 +1,223 @@
+"""Scores tracker files that are given without their session folders."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from analysis.common.documents import Document, merged
+from analysis.errors import UserError, some
+from analysis.eyelink.files import bare_name, read_file, read_recording
+from analysis.eyelink.identity import Identity, file_notices, identify, require_scorable
+from analysis.recording import Eye, Floats, Recording
+from analysis.scoring.participant import participant_row
+from analysis.scoring.trial import ScoredTrial, score_recordings
+from analysis.settings import Changes, Scoring, resolve_game, resolve_scoring, shipped_config
+from analysis.study.owning_sessions import Whereabouts
+from analysis.study.scored_people import Part, Person, ScoredPeople, Withdrawn, few_at_a_time, kept_apart
+from analysis.study.session_edfs import part_of
+from analysis.task.game import Game
+from analysis.visual_angle import px_per_degree
+
+ASC_ROUNDING = 0.06
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class _ScoredFile:
+    path: Path
+    identity: Identity
+    status: str
+    trials: list[ScoredTrial]
+    trial_notices: list[str]
+    notices: list[str]
+    samples: int
+    mean_x: Floats
+
+    @property
+    def part(self) -> int:
+        return self.identity.session.part if self.identity.session else 1
+
+    def repeats(self, fuller: "_ScoredFile") -> bool:
+        """Whether this is the same recording, in another format or cut short."""
+        whole = max(len(self.mean_x) - (self.samples < fuller.samples), 0)
+        ours, theirs = self.mean_x[:whole], fuller.mean_x[:whole]
+        return (
+            fuller.identity.signature.startswith(self.identity.signature)
+            and len(ours) == len(theirs)
+            and np.allclose(ours, theirs, rtol=0, atol=ASC_ROUNDING)
+        )
+
+
+_Session = tuple[_ScoredFile, ...]
+
+
+def score_files(paths: Sequence[Path], *, changes: Changes, include_pilots: bool) -> ScoredPeople:
+    """Twins count once, and a resumed session's parts are joined. Nothing else is ever merged."""
+    keys, source = changes
+    scoring, game = resolve_scoring(keys, source=source), resolve_game(keys, source=source)
+    settings = merged(shipped_config(), keys)
+    rig = settings["rig"]
+    screen = rig["screen"] if isinstance(rig, Mapping) else rig
+    px_per_degree(screen, source=source)  # A wrong value is named once, and not for every file.
+    score = functools.partial(
+        _score_file, whereabouts=Whereabouts(paths), screen=screen, game=game, scoring=scoring
+    )
+    results = few_at_a_time(score, paths, label="Scoring")
+    notices: list[str] = []
+    problems = [str(result) for result in results if isinstance(result, UserError)]
+    files = _without_twins([result for result in results if isinstance(result, _ScoredFile)], notices)
+
+    sessions = [
+        tuple(sorted(parts, key=lambda file: file.part))
+        for parts in _grouped(files, lambda file: (file.identity.session or (file.path,))[0])
+    ]
+    kinds = {index: (_name(session), session[0].identity.kind) for index, session in enumerate(sessions)}
+    sessions = [sessions[index] for index in kept_apart(kinds, include_pilots, notices)]
+    chosen = []
+    for namesakes in _grouped(sorted(sessions, key=_name), _name):
+        if fault := _ambiguity(namesakes):
+            names = some([str(file.path) for session in namesakes for file in session])
+            problems.append(f"{names} are left out: {fault}. Move away those that should not count.")
+        else:
+            chosen += namesakes
+    join = functools.partial(_person, settings=settings, game=game, scoring=scoring)
+    withdrawn = {result for result in results if isinstance(result, str)}
+    people = [*few_at_a_time(join, chosen, label="Joining"), *(Withdrawn() for _ in withdrawn)]
+    return ScoredPeople.of(people, scoring=scoring, notices=notices, problems=problems)
+
+
+def _score_file(
+    path: Path, *, whereabouts: Whereabouts, screen: Document, game: Game, scoring: Scoring
+) -> _ScoredFile | UserError | str:
+    """For a withdrawn participant's file, only the session's ID."""
+    try:
+        if (home := whereabouts.session_holding(path)) and home.status == "withdrawn":
+            return home.session_id
+        file = read_file(path)
+        identity = identify(file)
+        if identity.session and (own := whereabouts.session_with(identity.session.session_id)):
+            home = own  # A file that has strayed into another's folder is still its own session's.
+            identity = replace(identity, participant=own.participant)
+        if home and home.status == "withdrawn":
+            return home.session_id
+        require_scorable(file, identity)
+        recording = _on_screen(file.recording(scoring.samples.eye), identity, screen)
+        trials, trial_notices = _score([recording], [path], game, scoring)
+    except UserError as error:
+        return UserError(str(error))  # Without its traceback, which would keep the file's samples in memory.
+    except OSError as error:
+        return UserError(f"{path} cannot be read: {error.strerror or error}. Check that you may open it.")
+    return _ScoredFile(
+        path,
+        replace(identity, attempts=[]),
+        home.status if home else "included",
+        trials,
+        trial_notices,
+        file_notices(file, identity),
+        sum(map(len, recording.blocks)),
+        np.array([np.nansum(block.x) / max(np.isfinite(block.x).sum(), 1) for block in recording.blocks]),
+    )
+
+
+def _on_screen(recording: Recording, identity: Identity, screen: Document) -> Recording:
+    return replace(recording, px_per_degree=px_per_degree(screen, _pixels(identity)))
+
+
+def _pixels(identity: Identity) -> dict[str, int]:
+    """The file knows the screen's pixels; only the config knows its size and distance."""
+    return dict(zip(("width_px", "height_px"), identity.screen_px or (), strict=False))
+
+
+def _score(
+    recordings: Iterable[Recording], paths: Sequence[Path], game: Game, scoring: Scoring
+) -> tuple[list[ScoredTrial], list[str]]:
+    try:
+        return score_recordings(recordings, game=game, settings=scoring)
+    except UserError as error:
+        raise UserError(f"{some(paths)}: {error}") from None
+
+
+def _without_twins(files: list[_ScoredFile], notices: list[str]) -> list[_ScoredFile]:
+    """Of twins the fuller is kept, and of equals the EDF, which is the original."""
+    files.sort(
+        key=lambda file: (-len(file.identity.signature), -file.samples, file.path.suffix.lower() != ".edf")
+    )
+    kept, twins = [], []
+    for candidates in _grouped(files, lambda file: file.identity.signature[:4]):
+        distinct: list[_ScoredFile] = []
+        for file in candidates:
+            if original := next(filter(file.repeats, distinct), None):
+                twins.append(f"{file.path.name} repeats {original.path.name}")
+            else:
+                distinct.append(file)
+        kept += distinct
+    if twins:
+        notices.append(f"Counted once: {some(twins)}.")
+    return kept
+
+
+def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return list(groups.values())
+
+
+def _name(session: _Session) -> str:
+    return next(filter(None, (file.identity.participant for file in session)), bare_name(session[0].path))
+
+
+def _ambiguity(namesakes: Sequence[_Session]) -> str | None:
+    session = namesakes[0]
+    if len(namesakes) > 1:
+        return f"they are different sessions of one participant, {_name(session)}"
+    if len({file.identity.participant for file in session} - {None}) > 1:
+        return "they name one session but different participants"
+    if len({file.part for file in session}) < len(session):
+        return "two of them claim to be the same part of one session, but they differ"
+    return None
+
+
+def _person(session: _Session, *, settings: Document, game: Game, scoring: Scoring) -> Person | UserError:
+    first, paths, name, eye = session[0], [file.path for file in session], _name(session), scoring.samples.eye
+    trials, notices = first.trials, first.trial_notices
+    if len(session) > 1:
+        screen = settings["rig"]["screen"]
+        parts = (_on_screen(read_recording(file.path, eye=eye), file.identity, screen) for file in session)
+        try:
+            trials, notices = _score(parts, paths, game, scoring)
+        except UserError as error:
+            return error
+    notices = [*(notice for file in session for notice in file.notices), *notices]
+    if not trials:
+        reason = "; ".join(notices) or "the session ended before its first trial"
+        return UserError(f"{some(paths)} has no trial that reached its baseline: {reason}.")
+    for trial in trials:
+        trial.row["participant"] = name
+
+    mark, numbers = first.identity.session, {trial.row["trial"] for trial in trials}
+    scheduled = mark.scheduled_trials if mark else game.rounds * len(game.partners)
+    absent = [number for number in range(1, scheduled + 1) if number not in numbers]
+    if skipped := [number for number in absent if number < max(numbers)]:
+        notices.append(f"the files have no row for trial {some(skipped)}; is a part of the session missing?")
+    facts = {
+        "participant": name,
+        "session_kind": first.identity.kind,
+        "finished": int(not absent),
+        "operator_excluded": any(file.status == "excluded" for file in session),
+    }
+    row = participant_row(facts, [trial.row for trial in trials], game=game, settings=scoring.participants)
+    return Person(
+        row, trials, notices, None, settings, functools.partial(_read_parts, session, eye, settings)
+    )
+
+
+def _read_parts(session: _Session, eye: Eye, settings: Document) -> list[Part]:
+    screen = settings["rig"]["screen"]
+    return [part_of(read_file(file.path), eye, screen | _pixels(file.identity)) for file in session]

@@ -1,0 +1,189 @@
+"""Scores what is intact of a session, and finds every fault in its files."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from analysis.common.column import Row
+from analysis.common.study_layout import LOG_NAME
+from analysis.errors import UserError, some
+from analysis.recording import Recording
+from analysis.scoring.columns import BEHAVIOUR_COLUMNS, SCORED_COLUMNS
+from analysis.scoring.measure import Measure
+from analysis.scoring.trial import ScoredTrial, score_recordings
+from analysis.session import events as log
+from analysis.session.faults import Fault, UnreadableSession
+from analysis.session.folder import Session, open_session
+from analysis.settings import Scoring, resolve_game, resolve_scoring
+
+_BEHAVIOUR = [column.name for column in BEHAVIOUR_COLUMNS if column.name != "participant"]
+# Version 0.1.0 logged the paper's measures under these names.
+_PAPER_MEASURES = ("predicted_return", "h_gaze", "eu_gaze", "pupil_area_change_pct")
+
+
+@dataclass(frozen=True)
+class Verified:
+    """`session` is without any questionnaire result that its own answers contradict.
+
+    The trials in `choices_only` have lost their gaze and pupil, and those in `lost` have no row at all.
+    """
+
+    session: Session
+    recordings: list[Recording]
+    trials: list[ScoredTrial]
+    notices: list[str]
+    faults: list[Fault]
+    choices_only: list[int]
+    lost: list[int]
+
+    @property
+    def problems(self) -> list[str]:
+        if not self.faults:
+            return []
+        losses = {"Left out": self.lost, "Kept without gaze and pupil": self.choices_only}
+        cost = " ".join(
+            f"{words}: trial {some(numbers, most=20)}." for words, numbers in losses.items() if numbers
+        )
+        if kinds := sorted({place.was or "unknown" for place in self.session.damage}):
+            cost += f" The kinds of event that were lost: {some(kinds)}."
+        whole = f"{len(self.trials) - len(self.choices_only)} trial(s) are intact"
+        return [
+            f"{self.session.header.participant}: {' '.join(map(str, self.faults))} {whole}. {cost.strip()}".strip()
+        ]
+
+
+def verify(session: Session, settings: Scoring) -> Verified:
+    """Score the session under `settings`. What has no checksum is held against the scores made in the lab."""
+    parts = list(session.intact_samples())
+    recordings = [part.recording for part in parts]
+    faults = [*session.log_faults, *(fault for part in parts for fault in part.faults)]
+    trials, notices = _score(session, recordings, settings)
+    logged = {event.row.get("trial"): event.row for event in session.all(log.Scored)}
+    spoiled = {number for part in parts for number in part.lost_trials}
+    contradicted: set[int] = set()
+    played = range(1, min(session.trials_played, len(session.header.schedule)) + 1)
+    if session.unsealed:
+        own = resolve_scoring(session.header.config)
+        as_in_the_lab = trials if own == settings else _score(session, recordings, own)[0]
+        other_measures, contradicted = _unlike_the_log(session, as_in_the_lab)
+        contradicted |= trials.keys() - set(played)
+        spoiled |= other_measures
+        summary = session.folder / "scores.csv"
+        is_open = not faults and not session.closed
+        if is_open and summary.is_file() and len(summary.read_bytes().splitlines()) - 1 > len(played):
+            faults.append(Fault(session.folder / LOG_NAME, "ends_early", detail=summary.name))
+
+    kept, choices_only, lost = [], [], []
+    for number in sorted({*played, *trials}):
+        if number in trials and number not in spoiled | contradicted:
+            kept.append(trials[number])
+        elif number not in contradicted and (number in trials or number in logged):
+            kept.append(_without_measures(logged.get(number) or trials[number].row))
+            choices_only.append(number)
+        else:
+            lost.append(number)
+    for trial in kept:
+        trial.row["participant"] = session.header.participant
+    if (affected := sorted(choices_only + lost)) and not faults:
+        faults.append(Fault(session.folder, "disagrees", detail=f"trial {some(affected)}"))
+    notices = [notice for notice in notices if not notice.startswith(tuple(f"trial {n} " for n in affected))]
+    if names := list(_contradicted_questionnaires(session)):
+        faults.append(Fault(session.folder, "disagrees", detail=f"the answers to {some(names)} (left out)"))
+        doubted = [done for done in session.all(log.QuestionnaireDone) if done.questionnaire in names]
+        session = replace(session, events=[event for event in session.events if event not in doubted])
+    return Verified(session, recordings, kept, notices, faults, choices_only, lost)
+
+
+def faults_in(folder: Path) -> list[Fault]:
+    """Every fault that can be found in a session's folder, in its EDFs too."""
+    try:
+        session = open_session(folder)
+        if session.unsealed:
+            faults = verify(session, resolve_scoring(session.header.config)).faults
+        else:
+            faults = [
+                *session.log_faults,
+                *(fault for part in session.intact_samples() for fault in part.faults),
+            ]
+    except UnreadableSession as error:
+        return [error.fault]
+    return [*faults, *session.lost_edfs.values(), *filter(None, map(session.changed_edf, session.edfs))]
+
+
+def _score(
+    session: Session, recordings: Sequence[Recording], settings: Scoring
+) -> tuple[dict[int, ScoredTrial], list[str]]:
+    """A trial whose messages make no sense is left out, so that it does not cost the others."""
+    game = resolve_game(session.header.config)
+    try:
+        trials, notices = score_recordings(recordings, game=game, settings=settings)
+    except UserError:
+        trials, notices = [], []
+        for attempt in itertools.chain.from_iterable(map(_attempts, recordings)):
+            try:
+                trials += score_recordings([attempt], game=game, settings=settings)[0]
+            except UserError:
+                continue
+    return {trial.row["trial"]: trial for trial in trials}, notices
+
+
+def _attempts(recording: Recording) -> Iterator[Recording]:
+    """Each attempt at a trial alone, after the messages that open the part."""
+    messages = list(recording.messages)
+    starts = [index for index, message in enumerate(messages) if message.text.startswith("TRIALID")]
+    for start, end in itertools.pairwise([*starts, len(messages)]):
+        yield replace(recording, messages=messages[: starts[0]] + messages[start:end])
+
+
+def _unlike_the_log(session: Session, trials: dict[int, ScoredTrial]) -> tuple[set[int], set[int]]:
+    """The trials whose measures are not those that were logged, and the trials whose choices are not."""
+    measures, choices = set(), set()
+    for event in session.events[: session.unsealed]:
+        if isinstance(event, log.Scored) and (number := event.row.get("trial", 0)) in trials:
+            row = trials[number].row
+            if not all(_same(event.row.get(name), row[name]) for name in _BEHAVIOUR if name in event.row):
+                choices.add(number)
+            elif not all(
+                _same(event.row.get(name), row.get(f"{name}_paper", row[name])) for name in _PAPER_MEASURES
+            ):
+                measures.add(number)
+    return measures, choices
+
+
+def _same(logged: object, scored: object) -> bool:
+    if isinstance(logged, int | float) and isinstance(scored, int | float):
+        return math.isclose(logged, scored, rel_tol=1e-9, abs_tol=1e-9)  # Computers round differently.
+    return logged == scored
+
+
+def _without_measures(row: Row) -> ScoredTrial:
+    cells = {name: row.get(name) for name in _BEHAVIOUR} | dict.fromkeys(
+        ("gaze_exclusion", "pupil_exclusion"), "damaged"
+    )
+    return ScoredTrial(
+        {column.name: cells.get(column.name) for column in SCORED_COLUMNS}, Measure({}), Measure({})
+    )
+
+
+def _contradicted_questionnaires(session: Session) -> Iterator[str]:
+    """Format 1 logged each answer twice, and a total that is a plain sum can be added up again."""
+    events = session.events[: session.unsealed]
+    given = {(one.questionnaire, one.item): one.answer for one in events if isinstance(one, log.ItemAnswered)}
+    if session.closed and all(end.stage != "early" for end in session.all(log.Ended)):
+        yield from sorted({name for name, _ in given} - session.questionnaires.keys())  # Its result is gone.
+    for name, done in session.questionnaires.items():
+        if done.source == "screen" and done in events:
+            form = session.header.questionnaires.get(name, {})
+            numbers = [answer for answer in done.answers.values() if isinstance(answer, float)]
+            is_plain_sum = (
+                form.get("total") == "sum"
+                and len(numbers) == len(done.answers)
+                and not any(item.get("reverse") for item in form.get("items", ()))
+            )
+            answers = {item: answer for (form_name, item), answer in given.items() if form_name == name}
+            if done.answers | answers != done.answers or (
+                is_plain_sum and not _same(done.score, sum(numbers))
+            ):
+                yield name

@@ -1,0 +1,36 @@
+"""Who plays on each trial and what they pay, all fixed by one seed."""
+
+import numpy as np
+
+from analysis.task.game import TRAJECTORIES, Game, Round
+
+
+class ScheduledTrial(Round):
+    trial: int
+    partner: str
+    trajectory: str
+    return_rate: float
+    pairing_s: float
+
+
+def make_schedule(game: Game, *, seed: int, pairing_s: tuple[float, float] = (0, 0)) -> list[ScheduledTrial]:
+    """Every round is a fresh shuffle of the partners. `pairing_s` is the range of the pairing delay."""
+    random = np.random.default_rng(seed)
+    trajectories = [TRAJECTORIES[index] for index in random.permutation(len(TRAJECTORIES))]
+    rounds = [game.rounds_of(trajectory) for trajectory in trajectories]
+    schedule: list[ScheduledTrial] = []
+    for index in range(game.rounds):
+        for seat in random.permutation(len(game.partners)):
+            planned = rounds[seat][index]
+            rate = planned.mean_return_rate + random.uniform(-game.noise_pct, game.noise_pct) / 100
+            schedule.append(
+                ScheduledTrial(
+                    **planned.model_dump(),
+                    trial=len(schedule) + 1,
+                    partner=game.partners[seat],
+                    trajectory=trajectories[seat],
+                    return_rate=round(min(max(rate, 0), 2 * game.break_even), 4),
+                    pairing_s=round(random.uniform(*pairing_s), 3),
+                )
+            )
+    return schedule

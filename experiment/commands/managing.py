@@ -1,0 +1,141 @@
+"""Commands that set a study up and look after it."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from analysis.errors import UserError
+from experiment.commands import options
+from experiment.terminal import report, say
+
+app = typer.Typer()
+
+Session = Annotated[str, typer.Argument(help="A session folder, or a participant ID in this study.")]
+
+
+@app.command()
+def init(
+    study: Annotated[Path, typer.Argument(help="The folder to make.")] = Path("trustgaze-study"),
+    width_px: int | None = None,
+    height_px: int | None = None,
+    width_cm: float | None = None,
+    height_cm: float | None = None,
+    distance_cm: float | None = None,
+    refresh_hz: float | None = None,
+    tracker_address: str | None = None,
+    backup_folder: Path | None = None,
+) -> None:
+    """Make a study folder. It asks for what is not given."""
+    from experiment.lab.new_study import create_study
+    from experiment.terminal import quoted
+
+    screen = {"width_px": width_px, "height_px": height_px, "width_cm": width_cm, "height_cm": height_cm}
+    others = {"distance_cm": distance_cm, "refresh_hz": refresh_hz, "backup_folder": backup_folder}
+    create_study(study, screen | others | {"address": tracker_address})
+    say(f"Made {study}, with config.yaml, texts.yaml and questionnaires to edit.")
+    say(f"Next: cd {quoted(study)}, then `trustgaze check` in the lab, or `trustgaze pilot` anywhere.")
+
+
+@app.command()
+def monitor(
+    path: options.StudyOrSession = None,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="[default: the config's]")] = None,
+    config: options.Config = None,
+) -> None:
+    """Serve a live page of the latest session, on this computer only."""
+    from experiment.design.config import load_config
+    from experiment.design.loading import config_files, find_study
+    from experiment.lab.monitor import serve
+
+    path = find_study(path)
+    serve(path, load_config(*config_files(path, config)).lab.monitor_port if port is None else port)
+
+
+@app.command()
+def status(path: options.StudyOrSession = None, config: options.Config = None) -> None:
+    """Show the study in one table."""
+    from experiment.design.loading import find_study
+    from experiment.lab.status import HEADINGS, status_rows
+
+    rows, notices, problems = status_rows(find_study(path), config)
+    widths = [max(map(len, column)) for column in zip(HEADINGS, *rows, strict=True)]
+    for row in (HEADINGS, *rows):
+        say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    report(notices, problems)
+
+
+@app.command()
+def backup(
+    path: options.StudyOrSession = None,
+    to: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="[default: the config's backup_folder]")
+    ] = None,
+    config: options.Config = None,
+) -> None:
+    """Copy the study to a second place, and verify the copy."""
+    from experiment.design.config import load_config
+    from experiment.design.loading import config_files, find_study
+    from experiment.lab.backup import back_up
+
+    path = find_study(path)
+    if not (destination := to or load_config(*config_files(path, config)).lab.backup_folder):
+        raise UserError(
+            "No backup folder is set. Give --to DIR, or set lab.backup_folder in the study's config.yaml."
+        )
+    done = back_up(path, Path(destination))
+    say(
+        f"{done.sessions} session(s) are in {done.folder}, verified by checksum; {done.copied} file(s) were new."
+    )
+    report(done.notices, done.problems)
+
+
+@app.command()
+def mark(
+    session: Session,
+    status: Annotated[Literal["excluded", "withdrawn", "included"], typer.Argument()],
+    reason: Annotated[str, typer.Option(help="Why. Give no names.")],
+) -> None:
+    """Mark a session excluded or withdrawn, or undo that."""
+    from experiment.lab.marking import mark_session
+
+    participant, notices = mark_session(_session_folder(session), status, " ".join(reason.split()))
+    say(f"{participant} is marked {status}. Back up, and redo any export, fit or report.")
+    report(notices)
+
+
+@app.command()
+def rename(
+    session: Session,
+    new_id: Annotated[str, typer.Argument(help="An ID that no other session of the study has.")],
+    reason: Annotated[str, typer.Option(help="Why. Give no names.")],
+) -> None:
+    """Give a session another participant ID."""
+    from analysis.session.folder import open_session
+    from experiment.lab.closing import write_summaries
+    from experiment.lab.marking import rename_session
+
+    previous, folder = rename_session(_session_folder(session), new_id, " ".join(reason.split()))
+    say(f"{previous} is now {new_id}, in {folder}. Correct the consent form and any score sheet.")
+    say("Back up, and redo any export, fit or report.")
+    report(write_summaries(open_session(folder)))
+
+
+@app.command()
+def note(session: Session, text: Annotated[str, typer.Argument(help="Give no names.")]) -> None:
+    """Add a note to a session."""
+    from analysis.session.events import Noted
+    from experiment.lab.closing import write_summaries
+    from experiment.storage.journal import open_journal
+
+    with open_journal(_session_folder(session)) as journal:
+        journal.record(Noted(text=text))
+        say(f"Noted for {journal.session.header.participant}.")
+        report(write_summaries(journal.session))
+
+
+def _session_folder(session: str) -> Path:
+    from experiment.design.loading import find_study
+    from experiment.lab.marking import session_named
+
+    return session_named(session, find_study(None))

@@ -1,0 +1,1 @@
+"""A study's design: its config, texts and questionnaires, which are loaded together."""

@@ -1,0 +1,89 @@
+"""A study's design: its config, texts and questionnaires, found and loaded together."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from analysis.common.documents import merged, validated
+from analysis.errors import UserError
+from analysis.session.folder import session_folders
+from analysis.session.header import Header, protocol_of
+from analysis.settings import find_config, shipped_config
+from experiment.design.config import Config, load_config
+from experiment.design.questionnaire import Questionnaire, load_questionnaire
+from experiment.design.texts import borrowed_texts, load_texts, stored_texts
+from stimuli.screens import SCREENS_VERSION
+from stimuli.wording import TEXTS_NAME, Texts
+
+DEFAULT_STUDY = Path("trustgaze-study")
+_NOT_IN_FORMAT_1: dict[str, Any] = {"protocol": {"practice": {"gaze_lesson_pct": []}}}
+
+
+@dataclass(frozen=True)
+class Design:
+    config: Config
+    texts: Texts
+    questionnaires: Mapping[str, Questionnaire]
+    notice: str = ""  # For whoever starts a session with it.
+
+    def stored(self) -> dict[str, Any]:
+        """As a session's header holds it."""
+        return {
+            "screens_version": SCREENS_VERSION,
+            "config": self.config.model_dump(mode="json"),
+            "texts": self.texts.model_dump(mode="json"),
+            "questionnaires": {
+                name: form.model_dump(mode="json") for name, form in self.questionnaires.items()
+            },
+        }
+
+    @property
+    def protocol(self) -> dict[str, Any]:
+        return protocol_of(**self.stored())
+
+
+def find_study(given: Path | None) -> Path:
+    """The folder that was named, or else the current folder if it is a study, or else the default one."""
+    here = Path()
+    is_study = (find_config(here) and (here / TEXTS_NAME).exists()) or session_folders(here)
+    return given or (here if is_study else DEFAULT_STUDY)
+
+
+def config_files(study: Path, given: Path | None) -> list[Path]:
+    """The study's config, or else that of the study in the current folder, and then the one that was named."""
+    here = find_study(None)
+    own = find_config(study) or (None if given or here == DEFAULT_STUDY else find_config(here))
+    return [file for file in (own, given) if file]
+
+
+def load_design(
+    study: Path, config_path: Path | None = None, *, tracker_address: str | None = None
+) -> Design:
+    files = config_files(study, config_path)
+    config = load_config(*files, tracker_address=tracker_address)
+    homes = [study, *(file.parent for file in files)]
+    font_file = config.protocol.layout.font_file
+    if font_file and not Path(font_file).is_file():
+        raise UserError(f"protocol.layout.font_file is {font_file}, which is not a file. Give its full path.")
+    return Design(
+        config,
+        load_texts(study, homes, config.protocol),
+        {name: load_questionnaire(name, homes) for name in config.protocol.questionnaires},
+        borrowed_texts(homes),
+    )
+
+
+def stored_design(header: Header, *later: Mapping[str, Any]) -> Design:
+    """The design that a session began with. Of `later` configs, only the equipment counts."""
+    config = merged(merged(shipped_config(), _NOT_IN_FORMAT_1), header.config)
+    for changes in later:
+        config = merged(
+            config, {section: changes[section] for section in ("rig", "lab") if section in changes}
+        )
+    settings = validated(Config, config, source="The config")
+    return Design(
+        settings,
+        stored_texts(header, settings.protocol),
+        {name: Questionnaire.model_validate(form) for name, form in header.questionnaires.items()},
+    )

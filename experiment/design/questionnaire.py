@@ -1,0 +1,113 @@
+"""A questionnaire as its file defines it, and its score."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from analysis.common.documents import Strict, read_document, validated
+from analysis.errors import UserError
+from analysis.scoring.columns import PARTICIPANT_COLUMNS, PRIVATE_COLUMNS
+from analysis.settings import AnyCase
+from stimuli.wording import Line, Paragraphs
+
+FOLDER_NAME = "questionnaires"
+SHIPPED = Path(__file__).with_name(FOLDER_NAME)
+# The anxiety group's cut-offs assume totals on these ranges.
+ANXIETY_SCALES = {"gad7": (0.0, 21.0), "stai_trait": (20.0, 80.0)}
+
+Answer = float | str | None
+Options = Annotated[dict[str, Line], Field(max_length=9)]
+
+
+class Item(Strict):
+    id: Annotated[str, AnyCase, Field(pattern="^[a-z0-9_]{1,30}$")]
+    text: Paragraphs = ""
+    options: Options = Field(default_factory=dict)
+    number_from_to: tuple[int, int] | None = None
+    reverse: bool = False
+
+
+class Questionnaire(Strict):
+    title: Line
+    lead: Paragraphs = ""
+    options: Options = Field(default_factory=dict)
+    items: list[Item] = Field(min_length=1, max_length=300)
+    total: Annotated[Literal["sum", "none"], AnyCase] = "none"
+    max_missing: int = Field(default=0, ge=0)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        ids = [item.id for item in self.items]
+        for item in self.items:
+            if ids.count(item.id) > 1:
+                raise ValueError(f"two items have the id {item.id}. Give each its own.")
+            if not self.options_of(item) and not item.number_from_to:
+                raise ValueError(f"item {item.id} needs options, or number_from_to.")
+            if (self.total == "sum" or item.reverse) and any(
+                isinstance(v, str) for v in self.options_of(item)
+            ):
+                raise ValueError(
+                    f"item {item.id} is scored, so its options must be numbered, as in '1: Never'."
+                )
+        return self
+
+    def options_of(self, item: Item) -> dict[float | str, str]:
+        """Labels by the value that is stored. Empty for an item that takes a typed number."""
+        options = {} if item.number_from_to else item.options or self.options
+        return {
+            float(key) if re.fullmatch(r"-?\d+(\.\d+)?", key) else key: label
+            for key, label in options.items()
+        }
+
+    def range_of(self, item: Item) -> tuple[float, float]:
+        values = [float(value) for value in item.number_from_to or self.options_of(item)]
+        return min(values), max(values)
+
+    @property
+    def total_range(self) -> tuple[float, float]:
+        lows, highs = zip(*map(self.range_of, self.items), strict=True)
+        return sum(lows), sum(highs)
+
+    def score(self, answers: Mapping[str, Answer]) -> float | None:
+        """The sum. Up to `max_missing` unanswered items take the mean of the rest; with more there is none."""
+        if self.total == "none":
+            return None
+        points = [
+            sum(self.range_of(item)) - float(answer) if item.reverse else float(answer)
+            for item in self.items
+            if (answer := answers.get(item.id)) is not None
+        ]
+        if not points or len(self.items) - len(points) > self.max_missing:
+            return None
+        return sum(points) * len(self.items) / len(points)
+
+
+def definition_files(homes: Sequence[Path]) -> dict[str, Path]:
+    """By name. A study's own file takes the place of a shipped one. Hidden files, as macOS leaves, do not count."""
+    folders = [SHIPPED, *(home / FOLDER_NAME for home in reversed(homes))]
+    return {path.stem.lower(): path for folder in folders for path in sorted(folder.glob("[!.]*.yaml"))}
+
+
+def load_questionnaire(name: str, homes: Sequence[Path], *, for_screen: bool = True) -> Questionnaire:
+    if not (path := definition_files(homes).get(name)):
+        raise UserError(
+            f"There is no questionnaire called {name}. Define it in {homes[0] / FOLDER_NAME / name}.yaml, "
+            "or take it out of the config."
+        )
+    form = validated(Questionnaire, read_document(path), source=path)
+    if for_screen and (wordless := [item.id for item in form.items if not item.text]):
+        raise UserError(f"{path}: item {wordless[0]} has no text to show. Add it.")
+    if name in ANXIETY_SCALES and (form.total != "sum" or form.total_range != ANXIETY_SCALES[name]):
+        low, high = ANXIETY_SCALES[name]
+        raise UserError(
+            f"{path} must have 'total: sum' and total {low:g} to {high:g}. Check its items and options."
+        )
+    taken = {column.name for column in (*PARTICIPANT_COLUMNS, *PRIVATE_COLUMNS)} - set(ANXIETY_SCALES)
+    if clash := taken & {name, *(f"{name}_{item.id}" for item in form.items)}:
+        raise UserError(
+            f"{path} would give the column {min(clash)}, which the export has already. Rename the file."
+        )
+    return form

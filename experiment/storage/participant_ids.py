@@ -1,0 +1,71 @@
+"""Participant IDs, and the folders named after them."""
+
+import contextlib
+import re
+from pathlib import Path
+
+from analysis.common.study_layout import FOLDER_PREFIX
+from analysis.errors import UserError
+from analysis.session.duplicate_ids import loosely
+from analysis.session.finding import find_sessions
+from analysis.session.folder import current_header
+from analysis.session.header import Kind
+from experiment.terminal import quoted
+
+MAX_ID_LENGTH = 64
+USED_IDS_NAME = ".used-ids"
+_ID_PREFIXES = {"lab": "", "test": "test", "pilot": "pilot", "simulated": "sim"}
+_READ_AS_MISSING = ("na", "nan", "null", "none")
+
+
+def folder_for(study: Path, participant: str) -> Path:
+    return study / f"{FOLDER_PREFIX}{participant}"
+
+
+def require_valid(participant: str) -> None:
+    is_plain = re.fullmatch(r"[A-Za-z0-9]([A-Za-z0-9_.-]*[A-Za-z0-9])?", participant)
+    if not is_plain or len(participant) > MAX_ID_LENGTH or participant.lower() in _READ_AS_MISSING:
+        raise UserError(
+            f"'{participant[:80]}' cannot be a participant ID. Use up to {MAX_ID_LENGTH} plain letters and digits, "
+            "with - _ or . only between them, such as 007 or P-12; and not NA, which reads as missing."
+        )
+
+
+def require_free(study: Path, participant: str) -> None:
+    require_valid(participant)
+    if folder := holder_of(study, participant):
+        raise UserError(
+            f"Participant {participant} already has a session, {folder}, which is never overwritten. "
+            f"Give another ID, or go on with that one: trustgaze resume {quoted(folder)}"
+        )
+
+
+def holder_of(study: Path, participant: str, *, apart_from: Path | None = None) -> Path | None:
+    """The session that has this ID, or one that a spreadsheet would take for it."""
+    holders = (folder for name, folder in _taken(study) if name == loosely(participant))
+    return next((folder for folder in holders if folder.resolve() != apart_from), None)
+
+
+def next_free_ids(study: Path, kind: Kind, *, digits: int, count: int = 1) -> list[str]:
+    """Numbered on from the highest ever used, since a deleted session's ID is still on a consent form."""
+    record = study / USED_IDS_NAME
+    used = [name for name, _ in _taken(study)]
+    used += record.read_text(encoding="utf-8", errors="replace").split() if record.exists() else ()
+    prefix = _ID_PREFIXES[kind]
+    numbers = [int(match[1]) for name in used if (match := re.fullmatch(prefix + "([0-9]+)", name))]
+    first = max(numbers, default=0) + 1
+    return [f"{prefix}{number:0{digits}d}" for number in range(first, first + count)]
+
+
+def remember_used(study: Path, participant: str) -> None:
+    with (study / USED_IDS_NAME).open("a", encoding="utf-8") as record:
+        record.write(f"{participant}\n")
+
+
+def _taken(study: Path) -> list[tuple[str, Path]]:
+    """Each loose ID that a session has, or that a folder is named after."""
+    taken = [(folder.name.removeprefix(FOLDER_PREFIX), folder) for folder in study.glob(f"{FOLDER_PREFIX}*")]
+    for folder in find_sessions(study).folders:
+        with contextlib.suppress(UserError, OSError):
+            taken.append((current_header(folder).participant, folder))
+    return [(loosely(participant), folder) for participant, folder in taken]

@@ -1,0 +1,1 @@
+"""What happens in the window: the session, its trials and pages, and the operator's menus."""

@@ -1,0 +1,92 @@
+"""The custom drift correction that opens every trial."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.scoring.signal import reliable, shortfall
+from analysis.session.events import DriftAttempt
+from experiment.design.config import Config
+from experiment.task.calibration import Calibration
+from experiment.task.operator import Operator
+from experiment.task.recorder import Recorder
+from experiment.task.stage import Stage
+from stimuli.layout import Point
+from stimuli.screens import TrialScreens
+
+
+@dataclass(frozen=True)
+class DriftResult:
+    """What a trial goes on with. `error_px` is that of the last test."""
+
+    offset: Point = (0, 0)
+    error_px: float | None = None
+    attempts: int = 0
+    failed: bool = False
+
+
+@dataclass
+class DriftCorrection:
+    stage: Stage
+    recorder: Recorder
+    operator: Operator
+    calibration: Calibration
+    config: Config
+    cross: Point
+
+    def run(self, screens: TrialScreens, trial: int, *, earlier_attempts: int = 0) -> DriftResult:
+        count = 0
+        while True:
+            attempt = self._attempt(screens, trial)
+            self.recorder.note(attempt)
+            count += 1
+            if attempt.offset_px and not attempt.failure:
+                self.calibration.last_good_offset = attempt.offset_px
+                break
+            if count % self.config.protocol.drift.attempts_before_menu == 0:
+                choice = self.operator.drift_failed(str(attempt.failure))
+                if choice == "recalibrate":
+                    self.calibration.is_due = True
+                    with self.recorder.not_recording():
+                        self.calibration.run_if_due()
+                self.stage.take_back()
+                if choice == "go_on":
+                    break
+        self.recorder.message("DRIFT_OFFSET {:.2f} {:.2f}".format(*self.calibration.last_good_offset))
+        return DriftResult(
+            self.calibration.last_good_offset,
+            attempt.error_px,
+            earlier_attempts + count,
+            bool(attempt.failure),
+        )
+
+    def _attempt(self, screens: TrialScreens, trial: int) -> DriftAttempt:
+        rules, timing = self.config.protocol.drift, self.config.protocol.timing
+
+        fixation = self.stage.phase(screens.cross("drift_fixation"), seconds=timing.drift_fixation_s)
+        gaze = self._median_gaze(fixation.onset + rules.skip_ms / 1000)
+        if gaze is None:
+            return DriftAttempt(trial=trial, offset_px=None, error_px=None, failure="the eye was not in view")
+        offset = (round(self.cross[0] - gaze[0], 2), round(self.cross[1] - gaze[1], 2))
+
+        test = self.stage.phase(screens.cross("drift_test"), seconds=timing.drift_test_s, dot_offset=offset)
+        gaze = self._median_gaze(test.onset)
+        error = round(math.dist((gaze[0] + offset[0], gaze[1] + offset[1]), self.cross), 2) if gaze else None
+
+        failure = None
+        if error is None:
+            failure = "the eye was not in view in the test"
+        elif math.hypot(*offset) > rules.max_offset_px:
+            failure = f"gaze was {math.hypot(*offset):.0f} px from the cross (limit {rules.max_offset_px:g})"
+        elif error > rules.max_error_px:
+            failure = f"corrected gaze was {error:.0f} px from the cross (limit {rules.max_error_px:g})"
+        return DriftAttempt(trial=trial, offset_px=offset, error_px=error, failure=failure)
+
+    def _median_gaze(self, since_s: float) -> Point | None:
+        """Of the reliable samples; None if there are too few."""
+        samples, window = self.recorder.samples_since(since_s)
+        good = reliable(samples, window, self.config.scoring.samples)
+        if 1 - shortfall(len(good), window, samples.rate_hz) < self.config.protocol.drift.min_reliable_share:
+            return None
+        return float(np.median(good.x)), float(np.median(good.y))

@@ -1,0 +1,175 @@
+"""The frame loop: shows a screen until its time is up or a key answers it."""
+
+import contextlib
+import logging
+import math
+from collections import deque
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from analysis.session.events import FocusChanged
+from experiment.design.config import PAUSE_KEY
+from experiment.interruptions import Interruption
+from experiment.rig.protocols import KeyPress, Rig
+from experiment.rig.refresh import DotMargin, next_refresh
+from experiment.task.recorder import Recorder
+from stimuli.elements import Screen
+from stimuli.layout import Point
+
+ESCAPE = "escape"
+# Gets each screen's name once it is up and listening, for a program that follows or drives the task.
+screen_log = logging.getLogger("trustgaze.screens")
+_NEXT_SCREEN_S = 0.005  # Left for drawing the next screen after the last look at the keys.
+
+
+class Paused(Interruption):
+    """The operator pressed Escape or P."""
+
+
+class Shown(NamedTuple):
+    onset: float
+    key: str | None
+    rt_s: float | None
+
+
+class Stage:
+    def __init__(self, rig: Rig, recorder: Recorder, *, dot_margin_ms: float) -> None:
+        self._rig = rig
+        self._recorder = recorder
+        self._margin = DotMargin(dot_margin_ms / 1000, rig.display.frame_s)
+        self._presses: deque[KeyPress] = deque()
+        self._last_flip = rig.clock.now()
+        self._follows_a_phase = False
+        self._pause_asked = False
+        self._listening_from = -math.inf
+        self._had_focus = True
+
+    def phase(
+        self,
+        screen: Screen,
+        *,
+        seconds: float = math.inf,
+        until: float = math.inf,
+        keys: Collection[str] = (),
+        dot_offset: Point | None = None,
+        announce: bool = True,
+        stops_for: Collection[str] = (ESCAPE,),
+    ) -> Shown:
+        """A part of a trial, with its onset sent as a message. The dot shows if it is given an offset.
+
+        Escape or P, unless it is in `stops_for`, waits for `pause_if_asked`.
+        """
+        self._rig.display.load(screen)
+        onset = self._frame(dot_offset)
+        self._follows_a_phase = True
+        if announce:
+            self._recorder.message(f"PHASE {screen.name}", at=onset)
+        screen_log.debug(screen.name)
+        return self._hold(onset, onset, min(onset + seconds, until), keys, dot_offset, stops_for)
+
+    def page(
+        self,
+        screen: Screen,
+        keys: Collection[str],
+        *,
+        typing: bool = False,
+        stops_for: Collection[str] = (ESCAPE, PAUSE_KEY),
+    ) -> str:
+        """An untimed screen. With `typing`, keys pressed while it was being built count too."""
+        self.prepare(screen)
+        self._rig.display.load(screen)
+        onset = self._frame(None)
+        screen_log.debug(screen.name)
+        shown = self._hold(onset, -math.inf if typing else onset, math.inf, keys, None, stops_for)
+        return shown.key or ""
+
+    def menu(self, screen: Screen, keys: Collection[str]) -> str:
+        """One of the operator's own pages, which makes any pause that was asked for needless."""
+        key = self.page(screen, keys, stops_for=())
+        self._pause_asked = False
+        return key
+
+    def prepare(self, *screens: Screen) -> None:
+        self._rig.display.prepare(*screens)
+        self._follows_a_phase = False  # The time that this took is not a dropped frame.
+
+    @contextlib.contextmanager
+    def between_phases(self) -> Iterator[None]:
+        """For work that usually fits in a frame. If a slow disk drags it out, that is no part of the last phase."""
+        began = self._rig.clock.now()
+        yield
+        if self._rig.clock.now() - began > self._rig.display.frame_s:
+            self._recorder.message("PHASE saving", at=began)
+            self._follows_a_phase = False
+
+    def take_back(self) -> None:
+        """After the tracker's own screens, whose keys were not meant for the task: Escape leaves them."""
+        self._listening_from = self._rig.clock.now()
+        self._follows_a_phase = False
+
+    def regain_focus(self) -> None:
+        """For between trials, since taking the focus can cost frames."""
+        if not self._rig.focus.is_ours:
+            self._rig.focus.take()
+
+    def pause_if_asked(self) -> None:
+        if self._pause_asked:
+            self._pause_asked = False
+            raise Paused
+
+    def _hold(
+        self,
+        onset: float,
+        accept_from: float,
+        end: float,
+        keys: Collection[str],
+        dot_offset: Point | None,
+        stops_for: Collection[str],
+    ) -> Shown:
+        rig = self._rig
+        # The next screen takes the refresh that is nearest to the end.
+        last_frame_from = end - 1.5 * rig.display.frame_s
+        while True:
+            rig.gaze.drain()
+            if rig.focus.is_ours != self._had_focus:
+                self._had_focus = rig.focus.is_ours
+                self._recorder.note_in_passing(
+                    FocusChanged(has_focus=self._had_focus, trial=self._recorder.open_trial)
+                )
+            is_last = self._last_flip >= last_frame_from
+            if is_last and keys:
+                rig.clock.wait_until(min(end, self._last_flip + rig.display.frame_s) - _NEXT_SCREEN_S)
+            self._presses.extend(rig.keyboard.poll())
+            while self._presses:
+                name, time = self._presses.popleft()
+                if name in keys:
+                    if accept_from <= time <= end:
+                        return Shown(onset, name, time - onset)
+                elif name in (ESCAPE, PAUSE_KEY) and time >= self._listening_from:
+                    self._pause_asked = True
+                    if name in stops_for:
+                        self.pause_if_asked()
+            if is_last:
+                return Shown(onset, None, None)
+            self._frame(dot_offset)
+
+    def _frame(self, dot_offset: Point | None) -> float:
+        """Draw the scene first and read gaze last, so that the dot is as fresh as it can be."""
+        rig, frame_s = self._rig, self._rig.display.frame_s
+        rig.display.draw()
+        if dot_offset is None:
+            shown = rig.display.flip()
+        else:
+            now = rig.clock.now()
+            due = next_refresh(self._last_flip, now, frame_s)
+            read_at = due - self._margin.seconds
+            rig.clock.wait_until(read_at)
+            if gaze := rig.gaze.newest():
+                rig.display.draw_dot(gaze[0] + dot_offset[0], gaze[1] + dot_offset[1])
+            shown = rig.display.flip()
+            if now < read_at:  # Otherwise the scene was late, and no margin would have helped.
+                self._margin.update(missed=shown > due + frame_s / 2)
+        if self._follows_a_phase and shown - self._last_flip > 1.5 * frame_s:
+            self._recorder.dropped_frames += round((shown - self._last_flip) / frame_s) - 1
+        self._last_flip = shown
+        return shown

@@ -1,0 +1,123 @@
+"""One trial, phase by phase."""
+
+from dataclasses import dataclass
+
+from analysis.task.schedule import ScheduledTrial
+from experiment.design.config import PAUSE_KEY, Protocol
+from experiment.rig.protocols import Rig
+from experiment.task.drift import DriftCorrection, DriftResult
+from experiment.task.recorder import Recorder
+from experiment.task.stage import ESCAPE, Stage
+from stimuli.screens import TrialScreens
+
+_SEARCH_SHARE = 2 / 3  # Of the pairing; the chosen partner shows for the rest.
+_RECORD_AFTER_END_S = 0.1
+
+
+@dataclass
+class TrialPlayer:
+    rig: Rig
+    stage: Stage
+    recorder: Recorder
+    drift: DriftCorrection
+    protocol: Protocol
+    participant: str
+
+    def play(self, planned: ScheduledTrial, screens: TrialScreens, *, status: str) -> None:
+        stage, timing, game = self.stage, self.protocol.timing, self.protocol.game
+        stakes = dict(zip(screens.keys, screens.stakes, strict=True))
+        partner = planned.partner
+        self._prepare(planned, screens)
+
+        with self.recorder.trial(planned.trial, status=status):
+            self._describe(planned, screens)
+            drift = self._correct_drift(planned, screens, DriftResult())
+            ready = stage.phase(screens.ready(), keys=("space",), stops_for=(ESCAPE, PAUSE_KEY))
+            if (ready.rt_s or 0) > timing.long_rest_s:
+                drift = self._correct_drift(planned, screens, drift)
+
+            search = stage.phase(screens.searching(), seconds=planned.pairing_s * _SEARCH_SHARE)
+            stage.phase(screens.paired(partner), until=search.onset + planned.pairing_s, announce=False)
+
+            choice = stage.phase(screens.choice(partner), seconds=timing.choice_deadline_s, keys=stakes)
+            stake = stakes.get(choice.key or "", 0)
+            returned_cents = game.returned_cents(stake, planned.return_rate)
+
+            if stake:
+                prediction_rt_s = self._predict(screens, stake, drift)
+            else:
+                prediction_rt_s = None
+                stage.phase(screens.missed(), seconds=timing.missed_s)
+
+            self.recorder.variables(
+                {
+                    "investment": stake,
+                    "returned": f"{returned_cents / 100:.2f}",
+                    "choice_rt_s": choice.rt_s and round(choice.rt_s, 4),
+                    "prediction_rt_s": prediction_rt_s and round(prediction_rt_s, 4),
+                }
+            )
+            with stage.between_phases():
+                self.recorder.commit(stake_cents=100 * stake, returned_cents=returned_cents)
+
+            # This outcome is shown only once, so even Escape waits for it.
+            stage.phase(screens.baseline(partner, stake), seconds=timing.baseline_s, stops_for=())
+            stage.phase(
+                screens.feedback(partner, stake, returned_cents), seconds=timing.feedback_s, stops_for=()
+            )
+            end = stage.phase(screens.blank(), seconds=_RECORD_AFTER_END_S, stops_for=())
+            self.rig.clock.wait_until(end.onset + _RECORD_AFTER_END_S)
+
+    def _correct_drift(
+        self, planned: ScheduledTrial, screens: TrialScreens, earlier: DriftResult
+    ) -> DriftResult:
+        if not self.rig.gaze.tracks_eyes:
+            return earlier
+        drift = self.drift.run(screens, planned.trial, earlier_attempts=earlier.attempts)
+        self.recorder.variables(
+            {
+                "drift_error_px": "" if drift.error_px is None else drift.error_px,
+                "drift_attempts": drift.attempts,
+                "drift_failed": int(drift.failed),
+            }
+        )
+        return drift
+
+    def _predict(self, screens: TrialScreens, stake: int, drift: DriftResult) -> float | None:
+        if not self.rig.gaze.tracks_eyes:
+            return None
+        return self.stage.phase(screens.prediction(stake), keys=("space",), dot_offset=drift.offset).rt_s
+
+    def _prepare(self, planned: ScheduledTrial, screens: TrialScreens) -> None:
+        """Every screen that the trial could need, whatever is chosen."""
+        partner, game = planned.partner, self.protocol.game
+        outcomes = {stake: game.returned_cents(stake, planned.return_rate) for stake in (0, *screens.stakes)}
+        self.stage.prepare(
+            screens.cross("drift_fixation"),
+            screens.ready(),
+            screens.searching(),
+            screens.paired(partner),
+            screens.choice(partner),
+            screens.missed(),
+            *map(screens.prediction, screens.stakes),
+            *(screens.baseline(partner, stake) for stake in outcomes),
+            *(screens.feedback(partner, stake, cents) for stake, cents in outcomes.items()),
+        )
+
+    def _describe(self, planned: ScheduledTrial, screens: TrialScreens) -> None:
+        """The messages that are known before the trial begins; those with !V are for Data Viewer."""
+        left, top, right, bottom = self.rig.display.layout.edges(0, 0, *screens.bar_size)
+        middle = (left + right) / 2
+        self.recorder.message(f"BAR {left:.2f} {top:.2f} {right:.2f} {bottom:.2f}")
+        self.recorder.message("LABELS inside")
+        self.recorder.message(f"!V CLEAR {screens.look.grey} {screens.look.grey} {screens.look.grey}")
+        for number, (name, start, end) in enumerate(
+            (("loss", left, middle), ("gain", middle, right)), start=1
+        ):
+            self.recorder.message(
+                f"!V IAREA RECTANGLE {number} {start:.0f} {top:.0f} {end:.0f} {bottom:.0f} {name}"
+            )
+        self.recorder.variables(
+            {"participant": self.participant, "gaze_source": self.rig.gaze.name}
+            | planned.model_dump(exclude={"trial", "pairing_s"})
+        )
