@@ -20,6 +20,7 @@ from analysis.common.tables import table, write_csv
 from analysis.common.version import trustgaze_version
 from analysis.export.bids_runs import Run, runs_of, write_physio
 from analysis.scoring.columns import BEHAVIOUR_COLUMNS, FLAG, TRIAL
+from analysis.session.gaze_sources import GAZE_SOURCES
 from analysis.study import Study
 from analysis.study.scored_people import Person, few_at_a_time
 
@@ -124,7 +125,7 @@ def _write_subject(root: Path, pair: tuple[str, Person]) -> None:
         _write_json(_events_sidecar(run), folder / f"{stem}_events.json")
         if run.blocks:
             write_physio(run, folder / f"{stem}_recording-eye1_physio.tsv.gz")
-            _write_json(_physio_sidecar(run, person), folder / f"{stem}_recording-eye1_physio.json")
+            _write_json(_physio_sidecar(run), folder / f"{stem}_recording-eye1_physio.json")
 
 
 def _events(run: Run, scored: Mapping[int, Row]) -> list[Row]:
@@ -157,15 +158,14 @@ def _events_sidecar(run: Run) -> dict[str, Any]:
     }
 
 
-def _physio_sidecar(run: Run, person: Person) -> dict[str, Any]:
-    kind = person.row.get("session_kind")
-    device = {"pilot": "None: a mouse pointer", "simulated": "None: simulated data"}.get(
-        kind or "", "SR-Research"
-    )
+def _physio_sidecar(run: Run) -> dict[str, Any]:
+    # A file that names no source was read as an ASC or an EDF, which only an EyeLink writes.
+    names = (attempt.variables.get("gaze_source", "") for attempt in run.attempts)
+    source = next(filter(None, map(GAZE_SOURCES.get, names)), GAZE_SOURCES["eyelink"])
     return {
         "TaskName": TASK,
         "PhysioType": "eyetrack",
-        "Manufacturer": device,
+        "Manufacturer": source.manufacturer,
         "RecordedEye": run.eye,
         "SampleCoordinateSystem": "gaze-on-screen",
         "SamplingFrequency": run.blocks[0].rate_hz,

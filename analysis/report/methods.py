@@ -7,15 +7,9 @@ from analysis.common.version import trustgaze_version
 from analysis.report.findings import Findings
 from analysis.report.sample import first_parts
 from analysis.report.templating import fill
+from analysis.session.gaze_sources import GAZE_SOURCES
 from analysis.settings import resolve_game
 from analysis.task.game import PERIOD_ROUNDS
-
-_SOURCES = {
-    "eyelink": "an EyeLink tracker",
-    "mouse": "a mouse standing in for the eyes (with a synthetic pupil)",
-    "simulated": "a simulation of the eyes",
-    "none": "no tracker",
-}
 
 
 def methods_text(findings: Findings) -> str:
@@ -39,8 +33,8 @@ def methods_text(findings: Findings) -> str:
         protocol=config["protocol"],
         rig=config["rig"],
         scoring=sample.study.scoring,
-        sources=" or ".join(dict.fromkeys(_SOURCES[part.gaze_source] for part in parts)),
-        is_eyelink=any(part.gaze_source == "eyelink" for part in parts),
+        sources=" or ".join(dict.fromkeys(GAZE_SOURCES[part.gaze_source].description for part in parts)),
+        is_tracker=any(GAZE_SOURCES[part.gaze_source].is_tracker for part in parts),
         rates=_span(part.rate_hz for part in parts),
         bar_width=_span(round(part.screen.bar_width_deg, 1) for part in parts),
         bar_height=_span(round(part.screen.bar_height_deg, 1) for part in parts),

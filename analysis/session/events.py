@@ -8,8 +8,6 @@ from analysis.common.documents import Strict
 from analysis.recording import Message
 from analysis.visual_angle import PxPerDegree, px_per_degree
 
-SourceName = Literal["eyelink", "mouse", "simulated", "none"]
-
 
 class BaseEvent(Strict):
     at: str = ""  # The wall clock, set when the event is written.
@@ -31,7 +29,7 @@ class PartStarted(BaseEvent):
 
     event: Literal["part_started"] = "part_started"
     part: int
-    gaze_source: SourceName
+    gaze_source: str  # A key of GAZE_SOURCES.
     rate_hz: float = Field(gt=0)
     screen: ScreenGeometry
     rig: dict[str, Any]

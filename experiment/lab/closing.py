@@ -8,7 +8,8 @@ from analysis.errors import UserError
 from analysis.scoring.columns import SCORED_COLUMNS
 from analysis.session import events as log
 from analysis.session.folder import Session
-from experiment.rig.eyelink.station import Station
+from experiment.interruptions import Interruption
+from experiment.rig.protocols import Tracker
 from experiment.rig.signals import is_out_of_time
 from experiment.storage.journal import CannotSave, Journal
 from experiment.task.operator import Quit
@@ -48,20 +49,20 @@ def run_to_an_end(runner: SessionRunner, journal: Journal) -> list[str]:
     return [problem]
 
 
-def close_session(journal: Journal, station: Station | None) -> tuple[list[str], list[str]]:
+def close_session(journal: Journal, tracker: Tracker | None) -> tuple[list[str], list[str]]:
     """Write the summaries, say how things stand, and fetch the EDFs. Gives notices and problems.
 
     The transfer comes last, since it is slow and the step most likely to go wrong.
     """
     session, problems = journal.session, []
-    if station:
-        station.close_file()
+    if tracker:
+        tracker.close_file()
     notices = write_summaries(session)
     say(f"{session.trials_played} of {len(session.header.schedule)} trials are saved in {session.folder}")
     if bonus := session.last(log.BonusDrawn):
         say(f"Bonus: ${bonus.cents / 100:.2f}" + (f" (trial {bonus.trial})" if bonus.trial else ""))
-    if station and session.missing_edfs and not is_out_of_time():
-        problems = station.fetch_missing(journal)
+    if tracker and session.missing_edfs and not is_out_of_time():
+        problems = fetch_missing(tracker, journal)
         notices = write_summaries(session)  # The quality page says which EDFs are here.
     if not session.closed:
         left = "the questionnaires and the debrief are" if session.finished else "trials are"
@@ -69,6 +70,21 @@ def close_session(journal: Journal, station: Station | None) -> tuple[list[str],
             f"The session is not over: {left} still to come. To go on: trustgaze resume {quoted(session.folder)}"
         )
     return notices, problems
+
+
+def fetch_missing(tracker: Tracker, journal: Journal) -> list[str]:
+    """Fetch every EDF that the session lacks, and give a message for each that could not be had."""
+    session, problems = journal.session, []
+    for name in session.missing_edfs:
+        say(f"Fetching {name} from the Host PC...")
+        try:
+            journal.record(tracker.fetch(session, name))
+        except (UserError, Interruption, OSError) as error:
+            problems.append(
+                f"{name} could not be fetched from the Host PC. {error} The samples that came over the link "
+                f"are safe. Later, run: trustgaze fetch-edf {quoted(session.folder)}"
+            )
+    return problems
 
 
 def write_summaries(session: Session) -> list[str]:

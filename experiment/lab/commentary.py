@@ -3,7 +3,7 @@
 from analysis.common.column import Row
 from analysis.quality.remarks import remark_on
 from analysis.session import events as log
-from experiment.rig.eyelink.clock import MAX_DISAGREEMENT_MS
+from experiment.rig.protocols import MAX_CLOCK_ERROR_MS
 from experiment.terminal import say, warn
 
 
@@ -21,7 +21,7 @@ def comment_on(event: log.Event) -> None:
                 warn(f"Note: the window is small, so everything is scaled to {screen.scale:.0%} of its size.")
             if not screen.vsync:
                 warn("Note: flips here do not wait for a monitor, so frames are paced by the clock.")
-        case log.ClockChecked() if event.disagreement_ms > MAX_DISAGREEMENT_MS:
+        case log.ClockChecked() if event.disagreement_ms > MAX_CLOCK_ERROR_MS:
             warn(
                 f"Note: the tracker's clock jumped by {event.disagreement_ms:.1f} ms in trial {event.trial}."
             )

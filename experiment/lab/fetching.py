@@ -1,14 +1,14 @@
 """EDFs that could not be fetched when their session ended."""
 
-import contextlib
 from pathlib import Path
 
 from analysis.errors import UserError
 from analysis.session.events import EdfGivenUp
 from analysis.session.folder import open_session, require_sessions
+from experiment.lab.closing import fetch_missing
 from experiment.lab.launching import design_to_resume
 from experiment.rig.clock import RealClock
-from experiment.rig.eyelink.station import Station
+from experiment.rig.trackers import open_tracker
 from experiment.storage.journal import open_journal
 
 
@@ -20,11 +20,8 @@ def fetch_late(path: Path, config: Path | None, tracker_address: str | None) -> 
             session = open_session(folder)
             if session.missing_edfs and session.status != "withdrawn":
                 rig = design_to_resume(session, config, tracker_address).config.rig
-                with (
-                    open_journal(folder) as journal,
-                    contextlib.closing(Station(rig, RealClock())) as station,
-                ):
-                    problems += station.fetch_missing(journal)
+                with open_journal(folder) as journal, open_tracker(rig, RealClock()) as tracker:
+                    problems += fetch_missing(tracker, journal)
         except UserError as error:
             problems.append(str(error))
     return problems

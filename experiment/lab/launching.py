@@ -19,11 +19,11 @@ from experiment.lab.closing import close_session, run_to_an_end
 from experiment.lab.commentary import comment_on
 from experiment.rig.checks import Check, check_disk, check_refresh, check_window, failures
 from experiment.rig.clock import RealClock
-from experiment.rig.eyelink.station import Station
 from experiment.rig.mouse import MouseGaze
 from experiment.rig.opening import open_window, require_display
-from experiment.rig.protocols import GazeSource, NoGaze, Rig
+from experiment.rig.protocols import CalibrationScreens, GazeSource, NoGaze, Rig, Tracker, no_screens
 from experiment.rig.signals import deferring_interrupts
+from experiment.rig.trackers import open_tracker
 from experiment.rig.windows import clicks_ignored_by_console
 from experiment.storage.journal import Journal, create_session, open_journal
 from experiment.storage.participant_ids import require_free
@@ -55,8 +55,8 @@ def start(
         raise UserError(f"--trials is {trials}, but the schedule has {most}. Give a number from 1 to {most}.")
     if participant is not None:
         require_free(study, participant)
-    with _station(design, kind) as station, contextlib.ExitStack() as stack:
-        _check_before_the_window(study, design, station)
+    with _tracker(design, kind) as tracker, contextlib.ExitStack() as stack:
+        _check_before_the_window(study, design, tracker)
         changes = intake.confirm_protocol(study, kind, design)
         participant = participant or intake.participant_id(study, kind, design, may_ask=not skip_intro)
         notes = "" if skip_intro else ask("Notes (no names; Enter for none)")
@@ -70,7 +70,7 @@ def start(
                 journal.add(log.Noted(text=notes))
             return journal
 
-        _play(design, station, begin, tracks=station is not None, windowed=windowed)
+        _play(design, tracker, begin, tracks=tracker is not None, windowed=windowed)
 
 
 def resume(
@@ -91,16 +91,16 @@ def resume(
         has_trials = not session.finished and not session.last(log.Ended)
         gave_up = choices_only or (last_part is not None and last_part.gaze_source == "none")
         tracks = is_lab and has_trials and not gave_up
-        with _station(design, session.header.kind, connect=tracks) as station:
+        with _tracker(design, session.header.kind, connect=tracks) as tracker:
             if has_trials and session.header.screens_version != SCREENS_VERSION:
                 warn(
                     "Note: trustgaze was upgraded since this session began, and draws the screens differently. "
                     "The session will count as a protocol of its own."
                 )
-            _check_before_the_window(session.folder, design, station if tracks else None)
+            _check_before_the_window(session.folder, design, tracker if tracks else None)
             _play(
                 design,
-                station,
+                tracker,
                 lambda: journal,
                 tracks=tracks,
                 windowed=windowed and not is_lab,
@@ -128,7 +128,7 @@ def design_to_resume(session: Session, config: Path | None, tracker_address: str
 
 def _play(
     design: Design,
-    station: Station | None,
+    tracker: Tracker | None,
     begin: Callable[[], Journal],
     *,
     tracks: bool,
@@ -136,20 +136,20 @@ def _play(
     skip_intro: bool = False,
 ) -> None:
     """The session's folder is made by `begin`, only once the window has passed its checks."""
-    config, clock = design.config, station.clock if station else RealClock()
+    config, clock = design.config, RealClock()
     with clicks_ignored_by_console(), never_waiting(), deferring_interrupts():
         with open_window(config, clock, windowed=windowed) as (display, keyboard):
             gaze: GazeSource = NoGaze()
             reconnect, screen_fault = None, ""
-            if station and tracks:
+            if tracker and tracks:
                 _require([check_window(display.layout, display.framebuffer_px, config.rig.screen)])
-                gaze = station.gaze(display.calibration_screens)
-                reconnect = functools.partial(station.reconnect, display.calibration_screens)
+                gaze = tracker.gaze(display.calibration_screens)
+                reconnect = functools.partial(reconnect_to, tracker, display.calibration_screens)
             journal = begin()
             if journal.session.header.kind == "lab":
                 rate, _ = check_refresh([display.frame_s], vsync=display.vsync, screen=config.rig.screen)
                 screen_fault = failures([rate])
-            if not station:
+            if not tracker:
                 display.show_pointer()
                 gaze = MouseGaze(clock, display.pointer, config.rig.mouse, journal.session.header.seed)
             journal.listener = comment_on
@@ -158,26 +158,32 @@ def _play(
                 rig, journal, design, skip_intro=skip_intro, reconnect=reconnect, screen_fault=screen_fault
             )
             problems = run_to_an_end(runner, journal)
-        notices, more_problems = close_session(journal, station)
+        notices, more_problems = close_session(journal, tracker)
     report(notices, problems + more_problems)
 
 
+def reconnect_to(tracker: Tracker, calibration_screens: CalibrationScreens = no_screens) -> GazeSource:
+    tracker.close_file()
+    tracker.close()
+    return tracker.gaze(calibration_screens)
+
+
 @contextlib.contextmanager
-def _station(design: Design, kind: Kind, *, connect: bool = True) -> Iterator[Station | None]:
+def _tracker(design: Design, kind: Kind, *, connect: bool = True) -> Iterator[Tracker | None]:
     if kind not in _TRACKED_KINDS:
         yield None
         return
-    with contextlib.closing(Station(design.config.rig, RealClock(), allow_mouse=kind == "test")) as station:
+    with open_tracker(design.config.rig, RealClock(), is_test=kind == "test") as tracker:
         try:
             if connect:
-                station.connect()
-            yield station
+                tracker.connect()
+            yield tracker
         except Interruption as error:
             raise UserError(str(error)) from None
 
 
-def _check_before_the_window(folder: Path, design: Design, station: Station | None) -> None:
-    _require([check_disk(folder, design.config), *(station.checks() if station else ())])
+def _check_before_the_window(folder: Path, design: Design, tracker: Tracker | None) -> None:
+    _require([check_disk(folder, design.config), *(tracker.checks() if tracker else ())])
     require_display()
 
 

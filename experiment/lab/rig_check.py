@@ -1,17 +1,14 @@
 """Every check of the rig, the slow ones included."""
 
-import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from analysis.errors import UserError
-from analysis.eyelink.edf import require_edf_library
 from experiment.design.config import Config
-from experiment.rig.checks import Check, check_disk, check_refresh, check_window
+from experiment.rig.checks import Check, check_disk, check_refresh, check_that, check_window, failures
 from experiment.rig.clock import RealClock
-from experiment.rig.eyelink.driver import load_pylink
-from experiment.rig.eyelink.station import Station
 from experiment.rig.opening import open_window
+from experiment.rig.trackers import open_tracker
 from experiment.task.bonus import require_current_rule
 from experiment.task.start_records import screen_geometry
 
@@ -20,7 +17,7 @@ _FRAMES = 240
 
 def check_rig(study: Path, config: Config) -> Iterator[Check]:
     clock = RealClock()
-    if not (rule := _passes("Bonus rule", lambda: require_current_rule(config.protocol))).passed:
+    if not (rule := check_that("Bonus rule", lambda: require_current_rule(config.protocol))).passed:
         yield rule
     yield check_disk(study, config)
     try:
@@ -38,16 +35,6 @@ def check_rig(study: Path, config: Config) -> Iterator[Check]:
         yield Check("Keyboard", True, "the ptb backend, with exact time stamps", "")
         yield window._replace(found=f"{window.found} ({degrees})")
         yield from check_refresh(intervals, vsync=display.vsync, screen=config.rig.screen)
-    yield _passes("SR Research's EDF library", require_edf_library)
-    yield (pylink := _passes("SR Research's pylink", load_pylink))
-    if pylink.passed:
-        with contextlib.closing(Station(config.rig, clock)) as station:
-            yield from station.checks()
-
-
-def _passes(name: str, step: Callable[[], object]) -> Check:
-    try:
-        step()
-    except UserError as error:
-        return Check(name, False, str(error), "")
-    return Check(name, True, "it is in order", "")
+    with open_tracker(config.rig, clock) as tracker:
+        yield from (libraries := tracker.library_checks())
+        yield from () if failures(libraries) else tracker.checks()

@@ -4,10 +4,11 @@ import math
 import shutil
 import statistics
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from analysis.errors import UserError
 from experiment.design.config import Config, ScreenSettings
 from stimuli.layout import DESIGN_HEIGHT_PX, DESIGN_WIDTH_PX, Layout
 
@@ -27,6 +28,15 @@ class Check(NamedTuple):
         verdict = {True: "PASS", False: "FAIL", None: "NOTE"}[self.passed]
         line = f"{verdict}  {self.name}: {self.found}"
         return line if self.passed or not self.remedy else f"{line}\n      {self.remedy}"
+
+
+def check_that(name: str, step: Callable[[], object]) -> Check:
+    """A check that passes unless `step` raises a UserError."""
+    try:
+        step()
+    except UserError as error:
+        return Check(name, False, str(error), "")
+    return Check(name, True, "it is in order", "")
 
 
 def failures(checks: Iterable[Check]) -> str:

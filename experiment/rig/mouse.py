@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from analysis.recording import Samples
-from analysis.session.events import Calibrated, SourceName
+from analysis.session.events import Calibrated
 from experiment.design.config import MouseSettings
 from experiment.rig.protocols import Clock, GazeSource
 from stimuli.layout import Point
@@ -18,7 +18,7 @@ _PUPIL_WAVE_MS = 7000
 class MouseGaze(GazeSource):
     """Each reading of the pointer is held on the 1000 Hz grid until the next. The pupil is a slow wave."""
 
-    name: SourceName = "mouse"
+    name = "mouse"
 
     def __init__(
         self, clock: Clock, pointer: Callable[[], Point | None], settings: MouseSettings, seed: int

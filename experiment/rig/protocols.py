@@ -1,13 +1,22 @@
 """All that a trial may ask of the world. Local times are seconds on the rig's one clock."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
+from analysis.errors import UserError
 from analysis.recording import Samples
-from analysis.session.events import Calibrated, SourceName
+from analysis.session.events import Calibrated, EdfFetched
+from analysis.session.folder import Session
+from experiment.rig.checks import Check
 from stimuli.elements import Screen
 from stimuli.layout import Layout, Point
+
+MAX_CLOCK_ERROR_MS = 1.0  # Between the local clock and a tracker's.
+
+# Given a tracker's own link, this puts up its calibration screens for the length of a `with` block.
+CalibrationScreens = Callable[[Any], AbstractContextManager[Any]]
 
 
 class KeyPress(NamedTuple):
@@ -60,7 +69,7 @@ class GazeSource(Protocol):
     The defaults suit a source with no tracker behind it: it shares the local clock and loses nothing.
     """
 
-    name: SourceName
+    name: str
     rate_hz: float = 1000
     tracks_eyes: bool = True
     edf_name: str | None = None
@@ -105,10 +114,47 @@ class GazeSource(Protocol):
         return None
 
 
+def no_screens(_link: Any) -> AbstractContextManager[None]:
+    return nullcontext()
+
+
+class Tracker(Protocol):
+    """A lab's eye tracker, from connecting to fetching its last file.
+
+    The defaults suit a tracker that needs no library and keeps no file of its own.
+    """
+
+    def gaze(self, calibration_screens: CalibrationScreens = no_screens) -> GazeSource:
+        """Give the gaze source for a new part of a session."""
+
+    def connect(self) -> object:
+        """Open the link, unless it is open already. Raises `LinkLost` if the tracker does not answer."""
+        return None
+
+    def library_checks(self) -> list[Check]:
+        """Check the software that this tracker needs, without connecting."""
+        return []
+
+    def checks(self) -> list[Check]:
+        """Connect, and check that the tracker is ready for a session."""
+        return []
+
+    def close_file(self) -> None:
+        """Have the tracker finish its own file, which can then be fetched now or later."""
+        return
+
+    def fetch(self, session: Session, name: str) -> EdfFetched:
+        """Copy the file that a gaze source named as its `edf_name` into the session's folder."""
+        raise UserError("This tracker keeps no file.")
+
+    def close(self) -> None:
+        return
+
+
 class NoGaze(GazeSource):
     """The rest of a lab session, once the operator has given up on tracking."""
 
-    name: SourceName = "none"
+    name = "none"
     tracks_eyes = False
 
     def start(self) -> None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from analysis.recording import Samples
-from analysis.session.events import Calibrated, SourceName
+from analysis.session.events import Calibrated
 from experiment.rig.protocols import Clock, Display, GazeSource, Rig
 from experiment.rig.refresh import next_refresh
 from experiment.simulation.eyes import RATE_HZ, Eyes
@@ -74,7 +74,7 @@ class WatchedDisplay:
 
 
 class SimulatedGaze(GazeSource):
-    name: SourceName = "simulated"
+    name = "simulated"
     rate_hz: float = RATE_HZ
 
     def __init__(self, clock: Clock, eyes: Eyes) -> None:

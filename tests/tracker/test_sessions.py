@@ -17,6 +17,7 @@ from analysis.recording import Samples
 from analysis.session import events as log
 from analysis.study import load_study
 from experiment.lab.closing import close_session, run_to_an_end
+from experiment.lab.launching import reconnect_to
 from experiment.rig.checks import failures
 from experiment.rig.eyelink.station import Station
 from experiment.rig.eyelink.transfer import new_edf_name
@@ -41,7 +42,9 @@ class TrackedSession(VirtualSession):
     def run(self):
         self.gaze = self.station.gaze()
         with open_journal(self.folder) as journal:
-            self.problems = run_to_an_end(self.runner(journal, reconnect=self.station.reconnect), journal)
+            self.problems = run_to_an_end(
+                self.runner(journal, reconnect=lambda: reconnect_to(self.station)), journal
+            )
             self.problems += close_session(journal, self.station)[1]
         self.station.close()
         return self.session

@@ -5,7 +5,6 @@ from typing import Any
 
 from experiment.rig.protocols import Clock
 
-MAX_DISAGREEMENT_MS = 1.0
 _READINGS = 30
 _BETWEEN_READINGS_S = 0.00004  # Together they span one tick of the tracker's clock.
 _EXCHANGES = 3

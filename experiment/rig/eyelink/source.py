@@ -3,22 +3,22 @@
 import contextlib
 import math
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from analysis.recording import Samples
-from analysis.session.events import Calibrated, SourceName
+from analysis.session.events import Calibrated
 from experiment.design.config import RigSettings
 from experiment.interruptions import Interruption, LinkLost, TrackerStopped
 from experiment.rig.checks import Check, failures
-from experiment.rig.eyelink.clock import MAX_DISAGREEMENT_MS, TrackerClock
+from experiment.rig.eyelink.clock import TrackerClock
 from experiment.rig.eyelink.driver import Link
 from experiment.rig.eyelink.settings import configure, read_back
 from experiment.rig.eyelink.transfer import new_edf_name
 from experiment.rig.eyelink.verdict import SetUpWatcher
-from experiment.rig.protocols import Clock, GazeSource
+from experiment.rig.protocols import MAX_CLOCK_ERROR_MS, CalibrationScreens, Clock, GazeSource, no_screens
 from stimuli.layout import Point
 
 MAX_MESSAGE_LENGTH = 119
@@ -36,15 +36,9 @@ _STOP_REASONS = {
     3: "The Host PC aborted the recording.",
 }
 
-CalibrationScreens = Callable[[Any], contextlib.AbstractContextManager[Any]]
-
-
-def no_screens(_tracker: Any) -> contextlib.AbstractContextManager[None]:
-    return contextlib.nullcontext()
-
 
 class EyeLinkGaze(GazeSource):
-    name: SourceName = "eyelink"
+    name = "eyelink"
 
     def __init__(
         self,
@@ -201,7 +195,7 @@ class EyeLinkGaze(GazeSource):
         found = f"the round trip takes {trip_ms} ms, and the clocks differ by {error_ms} ms"
         return Check(
             "Tracker's clock",
-            None if trip_ms is None else trip_ms < _MAX_ROUND_TRIP_MS and error_ms <= MAX_DISAGREEMENT_MS,
+            None if trip_ms is None else trip_ms < _MAX_ROUND_TRIP_MS and error_ms <= MAX_CLOCK_ERROR_MS,
             "the Host PC did not give its time" if trip_ms is None else found,
             "Close other programs, connect the Host PC directly, and restart its tracker program.",
         )

@@ -8,20 +8,21 @@ from pathlib import Path
 import filelock
 
 from analysis.errors import UserError
+from analysis.eyelink.edf import require_edf_library
+from analysis.session.events import EdfFetched
+from analysis.session.folder import Session
 from experiment.design.config import RigSettings
 from experiment.interruptions import Interruption, TrackerStopped
-from experiment.rig.checks import Check
-from experiment.rig.eyelink.driver import Link
-from experiment.rig.eyelink.source import CalibrationScreens, EyeLinkGaze, no_screens
+from experiment.rig.checks import Check, check_that
+from experiment.rig.eyelink.driver import Link, load_pylink
+from experiment.rig.eyelink.source import EyeLinkGaze
 from experiment.rig.eyelink.transfer import fetch_edf, new_edf_name
-from experiment.rig.protocols import Clock
-from experiment.storage.journal import Journal
-from experiment.terminal import quoted, say
+from experiment.rig.protocols import CalibrationScreens, Clock, Tracker, no_screens
 
 _BEFORE_CLOSING_S = 0.5
 
 
-class Station:
+class Station(Tracker):
     def __init__(self, rig: RigSettings, clock: Clock, *, allow_mouse: bool = False) -> None:
         """`allow_mouse` lets the Host PC's mouse simulation stand in for an eye."""
         self._rig, self.clock, self._allow_mouse = rig, clock, allow_mouse
@@ -44,6 +45,12 @@ class Station:
             self._link, self._may_have_a_file = Link(self._rig.tracker.address), True
         return self._link
 
+    def library_checks(self) -> list[Check]:
+        return [
+            check_that("SR Research's EDF library", require_edf_library),
+            check_that("SR Research's pylink", load_pylink),
+        ]
+
     def checks(self) -> list[Check]:
         address = self._rig.tracker.address
         try:
@@ -65,27 +72,10 @@ class Station:
             calibration_screens=calibration_screens,
         )
 
-    def reconnect(self, calibration_screens: CalibrationScreens = no_screens) -> EyeLinkGaze:
+    def fetch(self, session: Session, name: str) -> EdfFetched:
+        link = self.connect()
         self.close_file()
-        self.close()
-        return self.gaze(calibration_screens)
-
-    def fetch_missing(self, journal: Journal) -> list[str]:
-        """Fetch every EDF that the session lacks, and give a message for each that could not be had."""
-        session, problems = journal.session, []
-        for name in session.missing_edfs:
-            say(f"Fetching {name} from the Host PC...")
-            try:
-                link = self.connect()
-                self.close_file()
-                journal.record(fetch_edf(link, session, name))
-            except (UserError, Interruption, OSError) as error:
-                problems.append(
-                    f"{name} could not be fetched from the Host PC. {error} "
-                    f"The samples that came over the link are safe. Later, run: "
-                    f"trustgaze fetch-edf {quoted(session.folder)}"
-                )
-        return problems
+        return fetch_edf(link, session, name)
 
     def close(self) -> None:
         if self._link:
@@ -94,7 +84,6 @@ class Station:
         self._lock.release(force=True)
 
     def close_file(self) -> None:
-        """Have the Host PC finish its file, which can then be fetched now or later."""
         if self._link and self._may_have_a_file:
             with contextlib.suppress(Interruption), self._link.tracker() as tracker:
                 tracker.setOfflineMode()
