@@ -19,7 +19,10 @@ def warn(text: str) -> None:
 
 
 def ask(question: str, default: str = "", *, unattended: str | None = None) -> str:
-    """Enter takes the default. With nobody at the terminal, nothing is asked."""
+    """Ask on the terminal, where Enter takes the default.
+
+    With nobody there, the answer is `unattended`, or else the default.
+    """
     if not sys.stdin.isatty():
         return default if unattended is None else unattended
     return input(f"{question} [{default}]: " if default else f"{question}: ").strip() or default

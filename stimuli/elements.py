@@ -64,7 +64,7 @@ def scaled(element: Element, scale: float, *, down: float) -> Element:
 
 @dataclass(frozen=True)
 class Screen:
-    """`shows` restates what a viewer can read off the screen, for a viewer who is a program."""
+    """A whole screen. `shows` restates what can be read off it, for the simulated participant."""
 
     name: str
     elements: tuple[Element, ...]

@@ -10,7 +10,10 @@ Point = tuple[float, float]
 
 @dataclass(frozen=True)
 class Layout:
-    """A larger window keeps every size in pixels. A smaller one shrinks the whole design."""
+    """Places the design in a window.
+
+    A larger window keeps every size in pixels, and a smaller one shrinks the whole design.
+    """
 
     width_px: int
     height_px: int

@@ -23,7 +23,10 @@ class Sprite(NamedTuple):
 
 
 def paint(element: Element, layout: Layout, font_file: str = "") -> Sprite:
-    """`font_file` replaces the proportional faces."""
+    """Paint one element, and say where it goes.
+
+    `font_file` replaces the built-in font, except for fixed-width text.
+    """
     if isinstance(element, Text):
         return _text(element, layout, font_file)
     size = (element.width, element.height) if isinstance(element, Box) else (element.diameter,) * 2

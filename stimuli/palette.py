@@ -25,7 +25,7 @@ def at_luminance(colour: Colour, target: float) -> Colour:
 
 
 def ink_on(grey: int) -> Colour:
-    """Dark ink where it can be read: changing dark letters changes the screen's light least."""
+    """Choose dark ink wherever it can be read, because changing dark letters changes the screen's light least."""
     return BLACK if grey >= 100 else (200, 200, 200)
 
 

@@ -130,5 +130,5 @@ class Texts(_Section):
 
     @property
     def whole_debrief(self) -> list[Page]:
-        """A study that stages a lobby always says so."""
+        """Give the debrief's pages, with the one about the lobby if the study has a lobby."""
         return [self.debrief[0], *([self.lobby.debrief] if self.lobby else []), *self.debrief[1:]]

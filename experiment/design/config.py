@@ -183,7 +183,7 @@ class Config(Strict):
 
 
 def load_config(*files: Path | None, tracker_address: str | None = None) -> Config:
-    """The shipped config under the changes of each file in turn."""
+    """Load the shipped config, lay each of `files` over it in turn, and validate the result."""
     keys, source = read_changes(*files)
     document = merged(shipped_config(), keys)
     config = validated(Config, document, source=source)

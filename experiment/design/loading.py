@@ -28,7 +28,7 @@ class Design:
     notice: str = ""  # For whoever starts a session with it.
 
     def stored(self) -> dict[str, Any]:
-        """As a session's header holds it."""
+        """Give the design as plain data, in the form that a session's header stores."""
         return {
             "screens_version": SCREENS_VERSION,
             "config": self.config.model_dump(mode="json"),
@@ -44,14 +44,18 @@ class Design:
 
 
 def find_study(given: Path | None) -> Path:
-    """The folder that was named, or else the current folder if it is a study, or else the default one."""
+    """Choose the study: the folder that was named, or else the current folder if it is a study, or else the
+    default.
+    """
     here = Path()
     is_study = (find_config(here) and (here / TEXTS_NAME).exists()) or session_folders(here)
     return given or (here if is_study else DEFAULT_STUDY)
 
 
 def config_files(study: Path, given: Path | None) -> list[Path]:
-    """The study's config, or else that of the study in the current folder, and then the one that was named."""
+    """List the config files that apply, in order: the study's own config.yaml, and then the one given with
+    --config.
+    """
     here = find_study(None)
     own = find_config(study) or (None if given or here == DEFAULT_STUDY else find_config(here))
     return [file for file in (own, given) if file]
@@ -75,7 +79,7 @@ def load_design(
 
 
 def stored_design(header: Header, *later: Mapping[str, Any]) -> Design:
-    """The design that a session began with. Of `later` configs, only the equipment counts."""
+    """Rebuild the design that a session began with. Only `rig` and `lab` are taken from the `later` configs."""
     config = merged(merged(shipped_config(), _NOT_IN_FORMAT_1), header.config)
     for changes in later:
         config = merged(

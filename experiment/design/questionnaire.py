@@ -55,7 +55,7 @@ class Questionnaire(Strict):
         return self
 
     def options_of(self, item: Item) -> dict[float | str, str]:
-        """Labels by the value that is stored. Empty for an item that takes a typed number."""
+        """Give an item's labels by the value that is stored for each. An item that takes a typed number has none."""
         options = {} if item.number_from_to else item.options or self.options
         return {
             float(key) if re.fullmatch(r"-?\d+(\.\d+)?", key) else key: label
@@ -72,7 +72,10 @@ class Questionnaire(Strict):
         return sum(lows), sum(highs)
 
     def score(self, answers: Mapping[str, Answer]) -> float | None:
-        """The sum. Up to `max_missing` unanswered items take the mean of the rest; with more there is none."""
+        """Add up the answers.
+
+        Up to `max_missing` unanswered items take the mean of the rest, and with more there is no total.
+        """
         if self.total == "none":
             return None
         points = [
@@ -86,7 +89,10 @@ class Questionnaire(Strict):
 
 
 def definition_files(homes: Sequence[Path]) -> dict[str, Path]:
-    """By name. A study's own file takes the place of a shipped one. Hidden files, as macOS leaves, do not count."""
+    """Find each questionnaire's file by its name.
+
+    A study's own file replaces a shipped one, and hidden files are passed over.
+    """
     folders = [SHIPPED, *(home / FOLDER_NAME for home in reversed(homes))]
     return {path.stem.lower(): path for folder in folders for path in sorted(folder.glob("[!.]*.yaml"))}
 

@@ -34,7 +34,7 @@ def load_texts(study: Path, homes: Sequence[Path], protocol: Protocol) -> Texts:
 
 
 def borrowed_texts(homes: Sequence[Path]) -> str:
-    """A notice for a whole texts.yaml from before some of today's texts, which its owner may never have seen."""
+    """Word a notice that names the texts which an older study's texts.yaml lacks, and which are shown in English."""
     own = read_document(path := _texts_file(homes))
     shipped = read_document(SHIPPED_TEXTS)
     if not all(section in own for section in ("trial", "instructions", "debrief")):

@@ -1,1 +1,1 @@
-"""What happens around the trials."""
+"""What happens before and after the window: intake, checks, launching, closing, backup and import."""

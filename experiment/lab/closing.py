@@ -1,4 +1,4 @@
-"""Runs a session to whatever end, and then makes everything safe."""
+"""Runs a session until it ends, for whatever reason, and then writes its summaries and fetches its EDFs."""
 
 import contextlib
 import traceback
@@ -21,7 +21,7 @@ QUALITY_NAME = "quality.html"
 
 
 def run_to_an_end(runner: SessionRunner, journal: Journal) -> list[str]:
-    """Whatever goes wrong becomes a message, so that the EDF is still fetched."""
+    """Run the session. Any fault is logged and returned as a message, so that the EDF is still fetched."""
     try:
         runner.run()
     except Quit:
@@ -88,7 +88,10 @@ def fetch_missing(tracker: Tracker, journal: Journal) -> list[str]:
 
 
 def write_summaries(session: Session) -> list[str]:
-    """Both are copies of what the log holds, so failing to write one loses nothing."""
+    """Write scores.csv and quality.html, and give a notice for each that fails.
+
+    Both only repeat the log, so nothing is lost.
+    """
     from analysis.common.tables import table, write_csv
     from analysis.quality.page import quality_page
 

@@ -13,7 +13,7 @@ from experiment.storage.journal import open_journal
 
 
 def fetch_late(path: Path, config: Path | None, tracker_address: str | None) -> list[str]:
-    """Gives a message for each that still cannot be had."""
+    """Fetch the missing EDFs of a session or a study, and give a message for each that still cannot be had."""
     problems = []
     for folder in require_sessions(path):
         try:

@@ -109,7 +109,7 @@ def resume(
 
 
 def design_to_resume(session: Session, config: Path | None, tracker_address: str | None) -> Design:
-    """The session's own protocol, on the equipment that the config now describes."""
+    """Give the session's own protocol, together with the equipment that the study's config describes now."""
     study, last_part = session.folder.resolve().parent, session.last(log.PartStarted)
     layers = [{"rig": last_part.rig}] if last_part else []
     if files := config_files(study, config):
@@ -135,7 +135,10 @@ def _play(
     windowed: bool,
     skip_intro: bool = False,
 ) -> None:
-    """The session's folder is made by `begin`, only once the window has passed its checks."""
+    """Open the window and play.
+
+    `begin` makes the session's folder, and is called only once the window has passed its checks.
+    """
     config, clock = design.config, RealClock()
     with clicks_ignored_by_console(), never_waiting(), deferring_interrupts():
         with open_window(config, clock, windowed=windowed) as (display, keyboard):

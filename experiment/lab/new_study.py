@@ -28,7 +28,10 @@ QUESTIONS = {
 
 
 def create_study(study: Path, given: Mapping[str, object]) -> None:
-    """`given` has answers by the last word of each key; the others are asked for."""
+    """Write a new study's files.
+
+    `given` holds settings by the last word of their keys, and the user is asked for the rest.
+    """
     if present := [name for name in (CONFIG_NAME, TEXTS_NAME, FOLDER_NAME) if (study / name).exists()]:
         raise UserError(f"{study} already has {some(present)}. Edit those, or give `init` a new folder.")
     text, defaults = shipped_config_path().read_text(encoding="utf-8"), flattened(shipped_config())

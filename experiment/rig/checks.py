@@ -17,7 +17,7 @@ _MAX_DROPPED_SHARE = 0.01
 
 
 class Check(NamedTuple):
-    """`passed` is None where the equipment would not say, which is no failure."""
+    """The result of one check. `passed` is None where the equipment would not say, which is not a failure."""
 
     name: str
     passed: bool | None
@@ -48,7 +48,10 @@ def failures(checks: Iterable[Check]) -> str:
 
 
 def check_disk(study: Path, config: Config) -> Check:
-    """It makes no folder: the study's nearest existing one stands in for it."""
+    """Check that the study's disk can be written and has room.
+
+    If the study is new, the nearest folder above it is tried.
+    """
     folder = next(path for path in (study.resolve(), *study.resolve().parents) if path.exists())
     try:
         with tempfile.TemporaryFile(dir=folder) as file:
@@ -63,7 +66,7 @@ def check_disk(study: Path, config: Config) -> Check:
 
 
 def check_window(layout: Layout, framebuffer_px: tuple[int, int], screen: ScreenSettings) -> Check:
-    """The tracker is given the configured size, so the window must have exactly that."""
+    """Check that the window has exactly the configured size, because that is the size which the tracker is given."""
     window_px = (layout.width_px, layout.height_px)
     found = "the window is {} x {} px".format(*window_px)
     if framebuffer_px != window_px:

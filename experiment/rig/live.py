@@ -60,12 +60,18 @@ class LiveKeyboard:
 
 
 def _hear_keys_without_focus(keys: Any) -> None:
-    """On Windows and macOS, one click on the monitor's page would otherwise silence every key."""
+    """Keep the keys working without the focus.
+
+    On Windows and macOS, a click on another window would otherwise silence them.
+    """
     keys.device.muteOutsidePsychopy = False
 
 
 class WindowFocus(Focus):
-    """Without the focus, a full-screen window goes through the desktop's compositor, which adds a delay."""
+    """Follows the window's focus.
+
+    Without it, a full-screen window goes through the desktop's compositor, which adds a delay.
+    """
 
     def __init__(self, window: Any) -> None:
         self._window = window
@@ -84,7 +90,7 @@ class WindowFocus(Focus):
 
 
 class LiveDisplay(Renderer):
-    """The renderer, with flips timed. Where they do not wait for a refresh, it paces them itself."""
+    """The renderer, with each flip timed. If flips do not wait for the monitor, it paces them by the clock."""
 
     def __init__(self, config: Config, clock: Clock, *, windowed: bool) -> None:
         look, screen = config.protocol.layout, config.rig.screen

@@ -16,7 +16,10 @@ _PUPIL_WAVE_MS = 7000
 
 
 class MouseGaze(GazeSource):
-    """Each reading of the pointer is held on the 1000 Hz grid until the next. The pupil is a slow wave."""
+    """Turns the pointer into 1000 samples a second, by repeating each reading until the next.
+
+    The pupil is a slow wave.
+    """
 
     name = "mouse"
 

@@ -152,7 +152,10 @@ class Tracker(Protocol):
 
 
 class NoGaze(GazeSource):
-    """The rest of a lab session, once the operator has given up on tracking."""
+    """The gaze source for the rest of a lab session, once the operator has given up on tracking.
+
+    It gives no samples.
+    """
 
     name = "none"
     tracks_eyes = False
@@ -172,7 +175,7 @@ class NoGaze(GazeSource):
 
 @dataclass
 class Rig:
-    """`gaze` is replaced when a lost link is reopened or given up."""
+    """The equipment that a session runs on. `gaze` is replaced when a lost link is reopened or given up."""
 
     clock: Clock
     display: Display

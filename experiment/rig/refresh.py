@@ -12,7 +12,10 @@ def next_refresh(last_s: float, now_s: float, frame_s: float) -> float:
 
 
 class DotMargin:
-    """Widens with each missed flip, and creeps back while none is missed."""
+    """How long before a flip gaze is read.
+
+    It grows with each missed flip, and slowly shrinks while none is missed.
+    """
 
     def __init__(self, least_s: float, frame_s: float) -> None:
         self._least_s = min(least_s, frame_s)

@@ -15,7 +15,10 @@ _console_is_closing = threading.Event()
 
 @contextlib.contextmanager
 def deferring_interrupts() -> Iterator[None]:
-    """Closing the terminal counts as Ctrl-C. A second Ctrl-C acts at once."""
+    """Within the block, Ctrl-C or a closed terminal stops the session at the next frame.
+
+    A second Ctrl-C acts at once.
+    """
     numbers = [
         getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
     ]
@@ -40,7 +43,9 @@ def deferring_interrupts() -> Iterator[None]:
 
 @contextlib.contextmanager
 def holding_ctrl_c() -> Iterator[None]:
-    """For calls into pylink, which dies if a KeyboardInterrupt is raised in one of its hooks."""
+    """Hold Ctrl-C back until the block ends, because pylink dies if a KeyboardInterrupt is raised in one of
+    its hooks.
+    """
     earlier = signal.signal(signal.SIGINT, _on_held_ctrl_c)
     try:
         yield
@@ -80,7 +85,7 @@ def _on_held_ctrl_c(_number: int, _frame: object) -> None:
 
 
 def _exit_if_frozen() -> None:
-    """A frozen program would keep the session locked."""
+    """End the program if it does not react in time, since a frozen one would keep the session locked."""
     watchdog = threading.Timer(_FROZEN_AFTER_S, lambda: os._exit(1) if is_interrupted() else None)
     watchdog.daemon = True
     watchdog.start()

@@ -28,7 +28,10 @@ class Payoff(NamedTuple):
 
 
 def payoff(outcomes: list[Outcome], game: Game) -> Payoff:
-    """A missed trial costs the low stake and returns nothing, so that missing never pays best."""
+    """Work out what these trials pay on average.
+
+    A missed trial costs the low stake and returns nothing, so missing never pays best.
+    """
     spent = statistics.fmean(outcome.stake_cents or 100 * game.low_stake_dollars for outcome in outcomes)
     returned = statistics.fmean(outcome.returned_cents for outcome in outcomes)
     # Only the total is rounded, and the parts are made to add up to it.
@@ -36,7 +39,10 @@ def payoff(outcomes: list[Outcome], game: Game) -> Payoff:
 
 
 def draw_bonus(session: Session, protocol: Protocol) -> BonusDrawn:
-    """The draw follows from the session's seed, so drawing again could not change it."""
+    """Work out the bonus by the session's own rule.
+
+    The draw follows from its seed, so drawing again could not change it.
+    """
     settings, outcomes = protocol.bonus, session.all(Outcome)
     if settings.rule == "none":
         return BonusDrawn(rule=settings.rule, trial=None, cents=0)

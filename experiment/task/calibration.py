@@ -1,4 +1,6 @@
-"""Has the tracker calibrated when that is due, and holds the offset that a calibration resets."""
+"""Runs the tracker's calibration when one is due, and keeps the last good drift offset, which a calibration
+resets.
+"""
 
 from dataclasses import dataclass
 
@@ -19,7 +21,10 @@ class Calibration:
     last_good_offset: Point = (0, 0)
 
     def run_if_due(self) -> None:
-        """The drift check tests only the centre, so a bad or skipped calibration must not pass unasked."""
+        """Calibrate until the result is good or the operator accepts it.
+
+        The drift check tests only the centre, so it is no substitute.
+        """
         while self.is_due:
             self.last_good_offset = (0, 0)
             outcomes = self.rig.gaze.calibrate()

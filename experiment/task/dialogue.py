@@ -46,7 +46,7 @@ class Dialogue:
             index += -1 if self.stage.page(screen, (*_CONFIRM, _BACK) if index else _CONFIRM) == _BACK else 1
 
     def rest(self) -> bool:
-        """A break. True if the operator asks to recalibrate."""
+        """Show the break's page. Returns True if the operator asks to recalibrate."""
         hint = f"{self.texts.prompts.next}\n(Experimenter: C recalibrates)"
         page, session = self.texts.rest, self.journal.session
         progress = filled(self.texts.prompts.progress, played=session.trials_played)
@@ -68,7 +68,7 @@ class Dialogue:
             )
 
     def username(self) -> str:
-        """It identifies a person, so it must never reach the journal or the terminal."""
+        """Ask for the username. It identifies a person, so it must never reach the log or the terminal."""
         page = self.texts.username
 
         def styled(typed: str) -> str:
@@ -94,7 +94,7 @@ class Dialogue:
         return tries
 
     def questionnaire(self, name: str, form: Questionnaire) -> None:
-        """Goes on from the first item that the log has no answer to."""
+        """Ask a questionnaire, beginning with the first item that the log has no answer to."""
         logged = self.journal.session.all(ItemAnswered)
         answers = {event.item: event.answer for event in logged if event.questionnaire == name}
         for item in form.items:

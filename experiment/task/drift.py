@@ -18,7 +18,7 @@ from stimuli.screens import TrialScreens
 
 @dataclass(frozen=True)
 class DriftResult:
-    """What a trial goes on with. `error_px` is that of the last test."""
+    """The offset that a trial will use, and how it was found. `error_px` is the error in the last test."""
 
     offset: Point = (0, 0)
     error_px: float | None = None
@@ -84,7 +84,7 @@ class DriftCorrection:
         return DriftAttempt(trial=trial, offset_px=offset, error_px=error, failure=failure)
 
     def _median_gaze(self, since_s: float) -> Point | None:
-        """Of the reliable samples; None if there are too few."""
+        """Give the median of the reliable gaze since that time, or None if there is too little of it."""
         samples, window = self.recorder.samples_since(since_s)
         good = reliable(samples, window, self.config.scoring.samples)
         if 1 - shortfall(len(good), window, samples.rate_hz) < self.config.protocol.drift.min_reliable_share:

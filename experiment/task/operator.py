@@ -43,7 +43,7 @@ class Quit(Exception):
 
 
 class StepAbandoned(Interruption):
-    """The operator has already said what comes next."""
+    """Leaves the current step without another menu, because the operator has just chosen what comes next."""
 
 
 class TrackingGivenUp(Interruption):
@@ -52,7 +52,10 @@ class TrackingGivenUp(Interruption):
 
 @dataclass
 class Operator:
-    """Each menu gives the choice that its caller must act on, or raises for one that leaves the step."""
+    """Each method shows one menu and returns the choice.
+
+    Quitting, ending and giving up tracking raise an exception instead.
+    """
 
     stage: Stage
     journal: Journal
@@ -95,7 +98,7 @@ class Operator:
         )
 
     def wait_for_disk(self, failure: CannotSave) -> None:
-        """Return once all that was held back is saved."""
+        """Ask the operator to free some disk space, and return once everything that was waiting has been saved."""
         text = f"{failure}. Nothing is lost yet. Free some space on this computer's disk, then try again."
         warn(f"The data cannot be saved. {text}")
         while (

@@ -21,7 +21,10 @@ _RESULT_OK, _RESULT_CUT_OFF = 0, -1
 
 
 class Recorder:
-    """Every message goes both to the tracker and to the log, so either can be scored alone."""
+    """Records one trial at a time.
+
+    Every message goes both to the tracker and to the log, so either can be scored alone.
+    """
 
     def __init__(self, rig: Rig, journal: Journal, config: Config) -> None:
         self._rig = rig
@@ -39,7 +42,7 @@ class Recorder:
         return round(self._rig.gaze.time_ms(local_s))
 
     def message(self, text: str, *, at: float | None = None) -> None:
-        """`at` is the local time of the event, if that was before now."""
+        """Send a message. `at` is the local time of its event, if that was before now."""
         time_ms = self.time_ms(self._rig.clock.now() if at is None else at)
         self._messages.append(Message(time_ms, text))
         self._rig.gaze.send(text, None if at is None else time_ms)
@@ -112,7 +115,7 @@ class Recorder:
 
     @contextlib.contextmanager
     def not_recording(self) -> Iterator[None]:
-        """A gap in the middle of a trial."""
+        """Stop recording for the length of the block, as for a calibration in the middle of a trial."""
         self._rig.gaze.stop()
         self._collect()
         yield

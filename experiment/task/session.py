@@ -1,4 +1,7 @@
-"""A session from first screen to last. The log says what is done, so starting and resuming are one thing."""
+"""Runs a session from its first screen to its last.
+
+The log says which steps are done, so a resumed session runs the same way.
+"""
 
 import functools
 import itertools
@@ -80,7 +83,7 @@ class SessionRunner:
                 interruption = raised
 
     def _steps(self) -> Iterator[Step]:
-        """What is left to do. It is begun afresh after each interruption."""
+        """Yield the steps that the log does not yet show as done. After an interruption this is called afresh."""
         session, texts, dialogue = self._session, self._design.texts, self._dialogue
         if not session.last(log.Ended):
             if not session.finished:
@@ -159,7 +162,10 @@ class SessionRunner:
         self._screen_fault = ""
 
     def _start_part(self) -> None:
-        """The EDF's name is in the log before the tracker is given it, so the file can always be found."""
+        """Begin a new part.
+
+        The EDF's name is logged before the tracker is given it, so that the file can always be found.
+        """
         header, layout = self._session.header, self._rig.display.layout
         part = len(self._session.all(log.PartStarted)) + 1
         self._journal.start_part(started := part_started(part, self._rig, self._design.config))

@@ -55,9 +55,11 @@ class Stage:
         announce: bool = True,
         stops_for: Collection[str] = (ESCAPE,),
     ) -> Shown:
-        """A part of a trial, with its onset sent as a message. The dot shows if it is given an offset.
+        """Show one phase of a trial, and send its onset as a message.
 
-        Escape or P, unless it is in `stops_for`, waits for `pause_if_asked`.
+        It ends after `seconds`, at the time `until`, or on one of `keys`. The dot is drawn if `dot_offset` is
+        given. Escape and P pause at once if they are in `stops_for`, and otherwise at the next
+        `pause_if_asked`.
         """
         self._rig.display.load(screen)
         onset = self._frame(dot_offset)
@@ -75,7 +77,10 @@ class Stage:
         typing: bool = False,
         stops_for: Collection[str] = (ESCAPE, PAUSE_KEY),
     ) -> str:
-        """An untimed screen. With `typing`, keys pressed while it was being built count too."""
+        """Show a screen until one of `keys` is pressed, and return that key.
+
+        With `typing`, keys pressed while it was being built count too.
+        """
         self.prepare(screen)
         self._rig.display.load(screen)
         onset = self._frame(None)
@@ -84,7 +89,10 @@ class Stage:
         return shown.key or ""
 
     def menu(self, screen: Screen, keys: Collection[str]) -> str:
-        """One of the operator's own pages, which makes any pause that was asked for needless."""
+        """Show one of the operator's menus.
+
+        A pause that was asked for earlier is dropped, since the operator is here now.
+        """
         key = self.page(screen, keys, stops_for=())
         self._pause_asked = False
         return key
@@ -95,7 +103,10 @@ class Stage:
 
     @contextlib.contextmanager
     def between_phases(self) -> Iterator[None]:
-        """For work that usually fits in a frame. If a slow disk drags it out, that is no part of the last phase."""
+        """Wrap work that usually fits in one frame.
+
+        If a slow disk drags it out, the time is kept out of the phase before.
+        """
         began = self._rig.clock.now()
         yield
         if self._rig.clock.now() - began > self._rig.display.frame_s:
@@ -103,12 +114,15 @@ class Stage:
             self._follows_a_phase = False
 
     def take_back(self) -> None:
-        """After the tracker's own screens, whose keys were not meant for the task: Escape leaves them."""
+        """Ignore the keys pressed so far.
+
+        They were meant for the tracker's own screens, where Escape means "leave".
+        """
         self._listening_from = self._rig.clock.now()
         self._follows_a_phase = False
 
     def regain_focus(self) -> None:
-        """For between trials, since taking the focus can cost frames."""
+        """Take the focus back if it was lost. Call this only between trials, since it can cost frames."""
         if not self._rig.focus.is_ours:
             self._rig.focus.take()
 

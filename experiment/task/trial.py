@@ -89,7 +89,9 @@ class TrialPlayer:
         return self.stage.phase(screens.prediction(stake), keys=("space",), dot_offset=drift.offset).rt_s
 
     def _prepare(self, planned: ScheduledTrial, screens: TrialScreens) -> None:
-        """Every screen that the trial could need, whatever is chosen."""
+        """Build every screen that the trial could need, whatever is chosen, so that none is built while it is
+        timed.
+        """
         partner, game = planned.partner, self.protocol.game
         outcomes = {stake: game.returned_cents(stake, planned.return_rate) for stake in (0, *screens.stakes)}
         self.stage.prepare(

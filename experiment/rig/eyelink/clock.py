@@ -13,9 +13,11 @@ _LAST_SAFE_FRACTION = 0.6
 
 
 class TrackerClock:
-    """A reading in whole ms, between two local ones, bounds the offset between the clocks.
+    """Keeps the offset between the local clock and the tracker's.
 
-    The offset is moved only as far as each reading demands, so one on every frame follows any drift.
+    The tracker's time is read in whole ms, between two readings of the local clock, which puts bounds on the
+    offset. The offset is moved only as far as those bounds demand, so a reading on every frame follows any
+    drift.
     """
 
     def __init__(self, local: Clock) -> None:
@@ -44,7 +46,7 @@ class TrackerClock:
         return reading
 
     def verify(self, tracker: Any) -> None:
-        """trackerTime is the library's own estimate. This asks the Host PC itself, over the link."""
+        """Ask the Host PC itself for the time, because pylink's trackerTime is only an estimate."""
         trips, errors = [], []
         for _ in range(_EXCHANGES):
             before = self._local.now()
@@ -60,7 +62,10 @@ class TrackerClock:
         self.disagreement_ms = max(self.disagreement_ms, min(errors, default=0))
 
     def next_stamp(self, tracker: Any) -> int:
-        """The stamp that a message sent now will get. Late in a tick, it waits for the next one."""
+        """Give the stamp that a message sent now will get.
+
+        If the current ms is nearly over, wait for the next one.
+        """
         now = self._local.now()
         if (fraction := self.time_ms(now) % 1) > _LAST_SAFE_FRACTION:
             self._local.wait_until(now + (1.1 - fraction) / 1000)

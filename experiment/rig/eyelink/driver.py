@@ -36,7 +36,10 @@ def load_pylink() -> Any:
 
 
 class Link:
-    """Any call on a closed pylink object sends packets, so the handle is dropped with the link."""
+    """An open link to the Host PC.
+
+    Any call on a closed pylink object sends packets, so the object is dropped when the link closes.
+    """
 
     def __init__(self, address: str) -> None:
         self.pylink = load_pylink()

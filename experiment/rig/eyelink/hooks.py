@@ -29,7 +29,7 @@ _IDLE_ANSWERS: dict[str, Any] = {
 
 
 class Hooks:
-    """`fault` is the exception that the calibration screens raised, if they did."""
+    """Answers pylink's calls. `fault` holds the exception that the calibration screens raised, if they raised one."""
 
     def __init__(self, pylink: Any) -> None:
         self.fault: BaseException | None = None

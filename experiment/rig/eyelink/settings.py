@@ -55,7 +55,10 @@ def _send(tracker: Any, command: str) -> None:
 
 
 def read_back(tracker: Any, rig: RigSettings, clock: Clock, *, allow_mouse: bool) -> list[Check]:
-    """The settings that samples cannot show. A reply that is absent or not understood gives no verdict."""
+    """Ask the Host PC for the settings that the samples cannot show.
+
+    A reply that is absent or unclear neither passes nor fails.
+    """
     pupil = _ask(tracker, "pupil_size_diameter", clock)
     is_area = {"0": True, "NO": True, "AREA": True, "YES": False, "DIAMETER": False}.get(
         pupil.upper(), False if pupil.isdigit() else None

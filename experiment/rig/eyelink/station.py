@@ -32,7 +32,7 @@ class Station(Tracker):
         self._lock = filelock.FileLock(Path(tempfile.gettempdir()) / lock_name, blocking=False)
 
     def connect(self) -> Link:
-        """The open link, or else a new one."""
+        """Give the open link, or open a new one."""
         if not self._lock.is_locked:
             try:
                 self._lock.acquire()

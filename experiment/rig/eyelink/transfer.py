@@ -19,12 +19,15 @@ _DEST_IS_A_PATH = 6
 
 
 def new_edf_name() -> str:
-    """Random, since other studies share the Host PC, which overwrites a file of the same name."""
+    """Make a random name, since other studies share the Host PC, and it overwrites a file of the same name."""
     return "T" + "".join(secrets.choice(string.ascii_uppercase + string.digits) for _ in range(7)) + ".EDF"
 
 
 def fetch_edf(link: Link, session: Session, name: str) -> EdfFetched:
-    """A copy that fails its checks is kept too, under a name that no export reads."""
+    """Fetch and check one EDF, in up to three tries.
+
+    A last copy that fails is kept too, under a name that no export reads.
+    """
     for attempt in range(1, ATTEMPTS + 1):
         with scratch_folder(session.folder) as folder:
             received = None
