@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis.eyelink.files import read_file, tracker_files
+from analysis.eyelink.files import find_tracker_files, read_file
 
 FIXATION_MS, TEST_MS, STEP_MS = 1700, 1500, 250
 HELD_WITHIN_DEG, HELD_SHARE = 1, 0.8
@@ -56,7 +56,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     # An EDF and its ASC count once.
-    paths = {path.stem: path for path in tracker_files(parser.parse_args().folder)}
+    paths = {path.stem: path for path in find_tracker_files(parser.parse_args().folder)}
     all_at_cross, all_elsewhere = [], []
     for path in paths.values():
         file = read_file(path)

@@ -26,7 +26,7 @@ def read_recording(path: Path, *, eye: Eye) -> Recording:
     return read_file(path).recording(eye)
 
 
-def tracker_files(path: Path) -> list[Path]:
+def find_tracker_files(path: Path) -> list[Path]:
     """`path` if it is a file, or else the ASCs and EDFs in it and in its folders, hidden ones apart."""
     if path.is_file():
         return [path]

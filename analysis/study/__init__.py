@@ -10,7 +10,7 @@ import pandas as pd
 from analysis.common.column import Column, Row
 from analysis.common.tables import table
 from analysis.errors import UserError, some
-from analysis.eyelink.files import tracker_files
+from analysis.eyelink.files import find_tracker_files
 from analysis.scoring.columns import PARTICIPANT_COLUMNS, PRIVATE_COLUMNS, TRIAL_COLUMNS
 from analysis.scoring.measure import Measure
 from analysis.session.finding import find_sessions
@@ -85,7 +85,7 @@ def load_study(
     if not path.exists():
         raise UserError(f"{path} does not exist. Check the path.")
     changes = read_changes(find_config(path), Path(config) if config else None)
-    files = tracker_files(path)
+    files = find_tracker_files(path)
     if sessions := set(find_sessions(path).folders):
         cohort = rescore_sessions(path, changes=changes, include_pilots=include_pilots, from_edf=from_edf)
         if loose := [file.name for file in files if sessions.isdisjoint(file.parents)]:
