@@ -1,16 +1,38 @@
-"""The tracker messages that describe a trial, and reading trials back from them."""
+"""Composes and parses the messages that the task sends to the tracker.
+
+A message is a line of text with a time stamp. Each one goes both into the tracker's file (the EDF) and into the
+session's log, so either can be scored alone. Messages that begin with !V are for SR Research's Data Viewer.
+"""
 
 import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from analysis.errors import UserError
 from analysis.recording import Message
 from analysis.visual_angle import PxPerDegree
 
+Source = TypeVar("Source")
+
 _DELAY = re.compile(r"([-+]?[0-9]{1,9})\s+(.*)", re.DOTALL)
+_SESSION = re.compile(r"SESSION (\S+) (lab|test|pilot|simulated) ([0-9]{1,6}) ([0-9]{1,6})")
+_DISPLAY = re.compile(r"DISPLAY_COORDS 0 0 ([0-9]{1,6}) ([0-9]{1,6})")
+_OPENING = re.compile("TRIALID ([0-9]{1,9})|PRACTICE")
+PRACTICE = 0  # The trial number of a practice trial.
+# The words that begin a trial, that end one, and that begin the messages which only this task sends.
+TRIAL_START, TRIAL_END = "TRIALID", "TRIAL_RESULT"
+TASK_WORDS = ("SESSION ", "TRIALID ", "DRIFT_OFFSET ", "BAR ", "PHASE ", "!V TRIAL_VAR ")
+
+
+class SessionMark(NamedTuple):
+    """The contents of the SESSION message, which opens each part of a session."""
+
+    session_id: str
+    kind: str
+    part: int
+    scheduled_trials: int
 
 
 class Rectangle(NamedTuple):
@@ -27,7 +49,7 @@ class Window(NamedTuple):
 
 @dataclass
 class TrialMessages:
-    """What the messages say of one attempt at a trial."""
+    """What the messages say of one attempt at a trial. Times are in ms, and places are in pixels."""
 
     number: int
     opened_ms: float
@@ -40,11 +62,11 @@ class TrialMessages:
     variables: dict[str, str] = field(default_factory=dict)
 
     def onset(self, phase: str) -> float | None:
-        """When the phase last began."""
+        """Return the time in ms at which the phase last began, or None if it never did."""
         return next((time for name, time in reversed(self.phases) if name == phase), None)
 
     def window(self, phase: str) -> Window | None:
-        """From the phase's last onset to the next phase's."""
+        """Return the time from the phase's last onset to the next phase's onset, or None if either is missing."""
         for index in reversed(range(len(self.phases) - 1)):
             if self.phases[index][0] == phase:
                 return Window(self.phases[index][1], self.phases[index + 1][1])
@@ -55,26 +77,95 @@ class TrialMessages:
         return self.onset("baseline") is not None
 
 
-def variable_message(name: str, value: object) -> str:
-    return f"!V TRIAL_VAR {name} {value}"
+def part_messages(mark: SessionMark, width_px: int, height_px: int) -> list[str]:
+    return [f"DISPLAY_COORDS 0 0 {width_px - 1} {height_px - 1}", "SESSION {} {} {} {}".format(*mark)]
+
+
+def opening_messages(trial: int, scale: PxPerDegree) -> list[str]:
+    """A practice trial gets no TRIALID, which keeps it out of the exports."""
+    opening = "PRACTICE" if trial == PRACTICE else f"TRIALID {trial}"
+    return [opening, "PX_PER_DEGREE {:.3f} {:.3f}".format(*scale)]
+
+
+def bar_messages(bar: Rectangle, grey: int) -> list[str]:
+    """Give the bar's place, and give Data Viewer the background and the bar's two halves as areas of interest."""
+    middle, area = (bar.left + bar.right) / 2, "!V IAREA RECTANGLE {} {:.0f} {:.0f} {:.0f} {:.0f} {}".format
+    return [
+        "BAR {:.2f} {:.2f} {:.2f} {:.2f}".format(*bar),
+        "LABELS inside",
+        f"!V CLEAR {grey} {grey} {grey}",
+        area(1, bar.left, bar.top, middle, bar.bottom, "loss"),
+        area(2, middle, bar.top, bar.right, bar.bottom, "gain"),
+    ]
+
+
+drift_message = "DRIFT_OFFSET {:.2f} {:.2f}".format  # It takes x and y in pixels.
+phase_message = "PHASE {}".format  # It takes the phase's name.
+variable_message = "!V TRIAL_VAR {} {}".format  # It takes a name and a value.
+result_message = "TRIAL_RESULT {}".format  # It takes 0 for a whole trial, and -1 for one that was cut off.
+
+
+def trial_opened_by(text: str) -> int | None:
+    """Return the number of the trial that this message opens, which may be `PRACTICE`, or else None."""
+    return int(found[1] or PRACTICE) if (found := _OPENING.fullmatch(text)) else None
+
+
+def session_marks(messages: Iterable[Message]) -> list[SessionMark]:
+    """Return the contents of each SESSION message, in order."""
+    return [SessionMark(one[1], one[2], int(one[3]), int(one[4])) for one in _matches(_SESSION, messages)]
+
+
+def are_from_part(messages: Iterable[Message], session_id: str, part: int) -> bool:
+    """Tell whether an EDF's messages are those of this part of this session, and of no other."""
+    return {(mark.session_id, mark.part) for mark in session_marks(messages)} == {(session_id, part)}
+
+
+def screen_size(messages: Iterable[Message]) -> tuple[int, int] | None:
+    """Return the screen's width and height in pixels, or None if no message gives them."""
+    return next(((int(one[1]) + 1, int(one[2]) + 1) for one in _matches(_DISPLAY, messages)), None)
+
+
+def _matches(pattern: re.Pattern[str], messages: Iterable[Message]) -> Iterable[re.Match[str]]:
+    return filter(None, (pattern.fullmatch(" ".join(without_delay(one).text.split())) for one in messages))
 
 
 def without_delay(message: Message) -> Message:
-    """The message at the time of its event: an integer before the text is how late it was sent."""
+    """Move a message back to the time of its event. An integer before the text says how many ms late it was sent."""
     text = message.text.strip()
     if delayed := _DELAY.fullmatch(text):
         return Message(message.time_ms - int(delayed[1]), delayed[2])
     return Message(message.time_ms, text)
 
 
-def read_attempts(messages: Iterable[Message]) -> list[TrialMessages]:
-    """Every attempt at a trial, in order. Messages of other kinds are passed over."""
+def counted_attempts(
+    attempts: Iterable[tuple[TrialMessages, Source]],
+) -> dict[int, tuple[TrialMessages, Source]]:
+    """Choose the attempt that counts for each trial number, which is the last one to reach the baseline.
+
+    The attempts must be in the order in which they were played. Each comes with its source, such as its recording.
+    """
+    return {attempt.number: (attempt, source) for attempt, source in attempts if attempt.reached_baseline}
+
+
+def read_attempts(messages: Iterable[Message], *, with_practice: bool = False) -> list[TrialMessages]:
+    """Read every attempt at a trial from a recording's messages. A trial that is interrupted can be played again.
+
+    Args:
+        messages: The messages of one recording, in order. Those that are not about a trial are ignored.
+        with_practice: Whether to read practice trials too. They all have the number 0.
+
+    Returns:
+        The attempts in the order in which they were played, with times in ms on the tracker's clock.
+
+    Raises:
+        UserError: If a message that should give a place or a size does not.
+    """
     attempts: list[TrialMessages] = []
     trial: TrialMessages | None = None
     bar: Rectangle | None = None
     for message in messages:
         time, text = without_delay(message)
-        match text.split():
+        match ["TRIALID", str(PRACTICE)] if with_practice and text == "PRACTICE" else text.split():
             case ["TRIALID", *label]:
                 if trial:
                     trial.closed_ms = time

@@ -50,7 +50,7 @@ def rerun(given, **habits):
             null=given.null,
             habits=habits,
         )
-        return Sample(load_study(folder), folder)
+        return Sample(load_study(folder))
 
 
 def answered(sample):

@@ -45,7 +45,7 @@ def null(folder, participants, seed, studies):
     runs = []
     for number in range(studies):
         simulate(study := folder / "study", participants or 30, seed + number, null=True)
-        sample = Sample(load_study(study), study)
+        sample = Sample(load_study(study))
         learning = fit_learning(sample.trials_by_game(), sample.study.scoring.models, recover=False)
         runs.append(run_tests(make_tables(sample, learning)))
         shutil.rmtree(study)

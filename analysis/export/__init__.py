@@ -13,6 +13,7 @@ from analysis.common.output import output_folder
 from analysis.common.tables import table, write_csv
 from analysis.export.bids import remove_empty_subjects, write_bids
 from analysis.scoring.columns import ALONG_BAR, PARTICIPANT, TRIAL, TRIAL_COLUMNS
+from analysis.scoring.trial import TrialNotice
 from analysis.study import TRACE_VALUES, Study, traces
 from analysis.study.edf_comparison import CELL_COLUMNS, COMPARISON_COLUMNS
 
@@ -37,7 +38,17 @@ TRACE_COLUMNS = {
 def export_study(
     study: Study, folder: Path | str, *, format: Format = "csv", with_traces: bool = False
 ) -> None:
-    """Write the trials and participants tables and codebook.csv. `bids` adds the raw samples to the CSVs."""
+    """Write a study's trials and participants tables, with codebook.csv, which gives each column's unit and meaning.
+
+    Args:
+        study: The result of `load_study`.
+        folder: Where to write. It is made if need be, and an earlier export in it is replaced.
+        format: "csv", "parquet" or "bids". A BIDS dataset holds the raw samples as well as the CSV tables.
+        with_traces: Whether also to write each trial's gaze and pupil over time.
+
+    Raises:
+        UserError: If the folder is inside a session, or a file there is open elsewhere or is another command's.
+    """
     folder = Path(folder)
     tables = {"trials": study.trials, "participants": study.participants}
     columns: dict[str, Sequence[Column]] = {}
@@ -47,18 +58,13 @@ def export_study(
             [row for one in comparisons for row in one.trials], COMPARISON_COLUMNS
         )
         tables["edf_differences"] = table([row for one in comparisons for row in one.cells], CELL_COLUMNS)
-    # The other notices, and the problems, can hold dated file names and name people who are left out.
+    # Only notices about trials are saved. The others can hold dates, and name people who are left out.
     provenance = {
         "format": format,
         "from_edf": bool(comparisons),
         "scoring": study.scoring.model_dump(),
         "game": study.game.model_dump(),
-        "notices": [
-            f"{person.row['participant']}: {notice}."
-            for person in study.people
-            for notice in person.notices
-            if notice.startswith("trial ")
-        ],
+        "notices": [notice for person in study.people for notice in person.worded_notices(TrialNotice)],
         "unreadable_inputs": len(study.problems),
     }
     write, suffix = (_write_parquet, "parquet") if format == "parquet" else (_write_csv, "csv")
@@ -85,7 +91,7 @@ def codebook(study: Study, others: Mapping[str, Sequence[Column]] | None = None)
 
 
 def _write_csv(pieces: Iterator[pd.DataFrame], path: Path) -> None:
-    """A piece at a time, so that a study's traces are never all in one table."""
+    """Write a piece at a time, so that a study's traces are never all in one table."""
     write_csv(next(pieces), path)
     spare = path.with_suffix(".piece")
     with path.open("ab") as whole:

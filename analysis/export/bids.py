@@ -19,6 +19,7 @@ from analysis.common.output import settings_name
 from analysis.common.tables import table, write_csv
 from analysis.common.version import trustgaze_version
 from analysis.export.bids_runs import Run, runs_of, write_physio
+from analysis.messages import counted_attempts
 from analysis.scoring.columns import BEHAVIOUR_COLUMNS, FLAG, TRIAL
 from analysis.session.gaze_sources import GAZE_SOURCES
 from analysis.study import Study
@@ -113,10 +114,8 @@ def _write_subject(root: Path, pair: tuple[str, Person]) -> None:
     subject, person = pair
     runs = [run for part in person.read_parts() for run in runs_of(part)]
     rows = {trial.row["trial"]: trial.row for trial in person.trials}
-    counted = {
-        attempt.number: attempt for run in runs for attempt in run.attempts if attempt.reached_baseline
-    }
-    scored = {id(attempt): rows[number] for number, attempt in counted.items() if number in rows}
+    counted = counted_attempts((attempt, run) for run in runs for attempt in run.attempts)
+    scored = {id(attempt): rows[number] for number, (attempt, _) in counted.items() if number in rows}
     folder = root / subject / "beh"
     for number, run in enumerate(runs, start=1):
         folder.mkdir(parents=True, exist_ok=True)

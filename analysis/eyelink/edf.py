@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from analysis.errors import UserError
 from analysis.eyelink import edf_worker
 from analysis.eyelink.contents import EYES, Block, Signals, TrackerFile, damaged, message_text
+from analysis.messages import TRIAL_START
 from analysis.recording import Floats, Message
 
 MAGIC = b"SR_RESEARCH"
@@ -99,8 +100,8 @@ def _run_worker(path: Path, folder: Path, *arguments: str) -> subprocess.Complet
 
 def _require_nothing_unread(path: Path, content: bytes, messages: list[Message]) -> None:
     """The library takes a stretch of zeros for the end of the file, and says nothing."""
-    read = sum(message.text.count("TRIALID") for message in messages)
-    if (unread := content.partition(b"ENDP:")[2].count(b"TRIALID") - read) > 0:
+    read = sum(message.text.count(TRIAL_START) for message in messages)
+    if (unread := content.partition(b"ENDP:")[2].count(TRIAL_START.encode()) - read) > 0:
         raise damaged(path, f"SR Research's library stops part-way, with {unread} trial(s) unread")
 
 

@@ -1,27 +1,21 @@
 """Whose recording a tracker file is, by its messages."""
 
-import re
 import zlib
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from analysis.errors import UserError, some
 from analysis.eyelink.contents import TrackerFile
-from analysis.messages import TrialMessages, read_attempts, without_delay
+from analysis.messages import (
+    TASK_WORDS,
+    SessionMark,
+    TrialMessages,
+    read_attempts,
+    screen_size,
+    session_marks,
+    without_delay,
+)
 
-_SESSION = re.compile(r"SESSION (\S+) (lab|test|pilot|simulated) ([0-9]{1,6}) ([0-9]{1,6})")
-_DISPLAY = re.compile(r"DISPLAY_COORDS 0 0 ([0-9]{1,6}) ([0-9]{1,6})")
-_TASK_WORDS = ("SESSION ", "TRIALID ", "DRIFT_OFFSET ", "BAR ", "PHASE ", "!V TRIAL_VAR ")
 _KIND_OF_SOURCE = {"mouse": "pilot", "simulated": "simulated"}
-
-
-class SessionMark(NamedTuple):
-    """The SESSION message."""
-
-    session_id: str
-    kind: str
-    part: int
-    scheduled_trials: int
 
 
 @dataclass(frozen=True)
@@ -38,11 +32,7 @@ class Identity:
 
 def identify(file: TrackerFile) -> Identity:
     timed = [(time, " ".join(text.split())) for time, text in map(without_delay, file.messages)]
-    marks = {
-        SessionMark(found[1], found[2], int(found[3]), int(found[4]))
-        for _, text in timed
-        if (found := _SESSION.fullmatch(text))
-    }
+    marks = set(session_marks(file.messages))
     try:
         attempts = read_attempts(file.messages)
     except UserError as error:
@@ -53,16 +43,15 @@ def identify(file: TrackerFile) -> Identity:
         raise UserError(f"{file.path} has more than one {several}. Give each session's original files.")
     session = next(iter(marks), None)
     sources = (_KIND_OF_SOURCE.get(attempt.variables.get("gaze_source", "")) for attempt in attempts)
-    display = next(filter(None, (_DISPLAY.fullmatch(text) for _, text in timed)), None)
     return Identity(
         session,
         names[0] if names else None,
         session.kind if session else next(filter(None, sources), None),
-        (int(display[1]) + 1, int(display[2]) + 1) if display else None,
+        screen_size(file.messages),
         b"".join(
             zlib.crc32(f"{time:.0f} {text}".encode()).to_bytes(4)
             for time, text in timed
-            if text.startswith(_TASK_WORDS)
+            if text.startswith(TASK_WORDS)
         ),
         attempts,
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.errors import some
 from analysis.eyelink.contents import EYES, Block, TrackerFile
-from analysis.messages import without_delay
+from analysis.messages import TRIAL_START, without_delay
 
 _VALIDATION = re.compile(
     r"!CAL VALIDATION\s+(\S+)\s+\S+\s+(LEFT|RIGHT)\s+(\w+)\s+"
@@ -36,7 +36,7 @@ def summarise(file: TrackerFile) -> dict[str, Any]:
         "blocks": file.starts,
         "recorded_s": sum(len(block.time_ms) / block.rate_hz for block in blocks),
         "messages": len(file.messages),
-        "trials": sum(text.split()[:1] == ["TRIALID"] for text in texts),
+        "trials": sum(text.split()[:1] == [TRIAL_START] for text in texts),
         "missing_gaze": missing,
         "absent_samples": sum(map(_absent, blocks)),
         "mean_x": sum(float(np.nansum(x)) for x in xs) / (samples - missing) if samples > missing else None,

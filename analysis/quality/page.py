@@ -1,12 +1,10 @@
 """A session's quality page: live in the monitor, and saved with the session."""
 
-import functools
 import math
 from collections.abc import Callable, Sequence
 
-import jinja2
-
 from analysis.common.column import Row
+from analysis.common.templates import templates_in
 from analysis.quality import chart
 from analysis.quality.advice import advice
 from analysis.quality.chart import Chart, Line
@@ -17,13 +15,14 @@ from analysis.session.folder import Session
 PARTNER_COLOURS = ("#0072b2", "#b8a000", "#d55e00")
 _INK, _SECOND = "#22303c", "#a8489a"
 _TRACES_SHOWN = 6
+_PAGE = templates_in("analysis.quality", ".").get_template("page.html", globals={"box": chart, "message": ""})
 
 
 def quality_page(session: Session, *, live: bool = False) -> str:
     scored = session.all(log.Scored)
     rows = [event.row for event in scored]
     finish = "Finished" if session.finished else "Ended early"
-    return _template().render(
+    return _PAGE.render(
         live=live,
         header=session.header,
         state=finish if session.closed else "Not finished yet",
@@ -44,7 +43,7 @@ def quality_page(session: Session, *, live: bool = False) -> str:
 
 
 def waiting_page(message: str) -> str:
-    return _template().render(live=True, message=message)
+    return _PAGE.render(live=True, message=message)
 
 
 def _charts(session: Session, scored: Sequence[log.Scored]) -> list[Chart]:
@@ -125,10 +124,3 @@ def _remark(event: log.Event) -> str:
         case log.Trouble():
             return event.text.strip().splitlines()[-1]
     return remark_on(event)
-
-
-@functools.cache
-def _template() -> jinja2.Template:
-    loader = jinja2.PackageLoader("analysis.quality", ".")
-    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    return environment.get_template("page.html", globals={"box": chart})

@@ -48,13 +48,24 @@ def write_report(
 ) -> Report:
     """Rescore a study folder or a session folder, run the paper's tests, and write the report into `out`.
 
-    `config` and `include_pilots` are as for `load_study`. Included participants who went through different
-    protocols are refused unless `pool_protocols` is set.
+    Args:
+        path: A study folder or a session folder.
+        out: Where to write. It is made if need be, and an earlier report in it is replaced.
+        config: A YAML file with scoring settings to change.
+        include_pilots: Whether to keep pilot, test and simulated sessions when there are lab sessions too.
+        pool_protocols: Whether to analyse participants together although their protocols differ.
+
+    Returns:
+        The path of report.html, and the tables of results. Each estimate is in the units of its test's outcome.
+
+    Raises:
+        UserError: If no session can be scored, a setting is wrong, `out` cannot be written, or the protocols
+            differ and `pool_protocols` is not set.
     """
     path, out = Path(path), Path(out)
     require_sessions(path)
     study = load_study(path, config=config, include_pilots=include_pilots)
-    sample = Sample(study, path)
+    sample = Sample(study)
     if not pool_protocols:
         require_one_protocol(sample)
     findings = analyse(sample, open_cache(out / CACHE_NAME, list(study.participants["participant"])))

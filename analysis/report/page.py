@@ -98,11 +98,7 @@ def report_page(findings: Findings, figures: Mapping[str, str], methods: str) ->
         comparison=_rows(findings.learning.comparison),
         changed_settings=differences(resolve_scoring().model_dump(), sample.study.scoring.model_dump()),
         notices=[
-            *(
-                f"{one.row['participant']}: {notice}."
-                for one in sample.study.people
-                for notice in one.notices
-            ),
+            *(notice for person in sample.study.people for notice in person.worded_notices()),
             *findings.learning.notices,
         ],
         methods=methods.split("\n\n"),

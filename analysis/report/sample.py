@@ -3,14 +3,12 @@
 import functools
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 
 import pandas as pd
 
 from analysis.common.documents import differences
 from analysis.errors import UserError, some
 from analysis.session import events as log
-from analysis.session.finding import find_sessions
 from analysis.session.folder import open_session
 from analysis.settings import resolve_game
 from analysis.study import Study
@@ -24,7 +22,6 @@ _KINDS = {"simulated": "simulated", "pilot": "pilot", "test": "rig test"}
 @dataclass(frozen=True)
 class Sample:
     study: Study
-    path: Path
 
     @functools.cached_property
     def included(self) -> pd.DataFrame:
@@ -90,22 +87,15 @@ class Sample:
             return "no included participant answered a trial"
         return f"every participant is excluded ({self.exclusion_counts})"
 
-    @functools.cached_property
+    @property
     def left_out(self) -> Counter[str]:
-        """Counts of the sessions that are in no table: withdrawn, not_lab or unreadable."""
-        scored = {person.folder for person in self.study.people}
-        is_lab_only = (self.study.participants["session_kind"] == "lab").all()
-        return Counter(
-            _why_left_out(folder, is_lab_only)
-            for folder in find_sessions(self.path).folders
-            if folder not in scored
-        )
+        return self.study.left_out
 
 
 def require_one_protocol(sample: Sample) -> None:
     if len(protocols := sample.protocols) < 2:
         return
-    first, second, *_ = (open_session(people[0].folder or sample.path) for people in protocols.values())
+    first, second, *_ = (open_session(one.folder) for one, *_ in protocols.values() if one.folder)
     listed = [
         f"{name}: {some([person.row['participant'] for person in people])}"
         for name, people in protocols.items()
@@ -116,16 +106,6 @@ def require_one_protocol(sample: Sample) -> None:
         + f"\nThe first two differ in {some(differences(first.protocol, second.protocol))}.\n"
         "Give each protocol a study folder of its own, or add --pool-protocols to analyse them together."
     )
-
-
-def _why_left_out(folder: Path, is_lab_only: bool) -> str:
-    try:
-        session = open_session(folder)
-    except UserError:
-        return "unreadable"
-    if session.status == "withdrawn":
-        return "unreadable" if session.doubt else "withdrawn"
-    return "not_lab" if is_lab_only and session.header.kind != "lab" else "unreadable"
 
 
 def first_parts(sample: Sample) -> list[log.PartStarted]:

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-import jinja2
 import pandas as pd
+
+from analysis.common.templates import templates_in
 
 MISSING = "–"
 
@@ -31,14 +32,7 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("analysis.report"),
-    autoescape=jinja2.select_autoescape(["html"]),
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
+_TEMPLATES = templates_in("analysis.report", "templates")
 _TEMPLATES.filters |= {
     "number": number,
     "figures": figures,

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from analysis.study.delta_epsilon import delta_epsilon, z_scored
 from analysis.task.game import Game
 
 MIN_TRIALS_FOR_SLOPES = 8
@@ -30,12 +31,6 @@ class Measures:
 
 def contrast(values: pd.Series, plus: object, minus: object) -> pd.Series:
     return values.map({plus: 0.5, minus: -0.5}).astype(float)
-
-
-def z_scored(values: pd.Series) -> pd.Series:
-    """With divisor n, as in the export. A constant gives zeros, which no test accepts as a predictor."""
-    spread = values.std(ddof=0)
-    return (values - values.mean()) / spread if spread > 1e-12 else values * 0
 
 
 def subset(rows: pd.DataFrame, where: str) -> pd.DataFrame:
@@ -82,13 +77,12 @@ class Tables:
     def trials(self) -> pd.DataFrame:
         answered = self.answered
         h, eu = answered[self.measures.h], answered[self.measures.eu]
-        h_z, eu_z = z_scored(h), z_scored(eu)
         return answered.assign(
             h=h,
             eu=eu,
-            h_z=h_z,
-            eu_z=eu_z,
-            delta=(h_z - eu_z) if h_z.any() and eu_z.any() else np.nan,
+            h_z=z_scored(h),
+            eu_z=z_scored(eu),
+            delta=delta_epsilon(h, eu),
             pupil=answered[self.measures.pupil],
             predicted_z=z_scored(answered["predicted_rate"]),
             time_on_bar_z=z_scored(answered["gaze_bins"].astype(float)),

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from analysis.common.column import Row
 from analysis.errors import UserError
-from analysis.messages import TrialMessages, Window, read_attempts
+from analysis.messages import TrialMessages, Window, counted_attempts, read_attempts
 from analysis.recording import Recording, Samples
 from analysis.scoring.bar import ScoredArea, with_labels
 from analysis.scoring.behaviour import behaviour_cells
@@ -31,6 +32,23 @@ class ScoredTrial:
     pupil: Measure
 
 
+class TrialNotice(NamedTuple):
+    """Says that a trial is incomplete, and in what way. `str` turns it into words."""
+
+    trial: int
+    kind: Literal["left_out", "interrupted", "no_investment"]
+
+    def __str__(self) -> str:
+        return (
+            f"trial {self.trial} "
+            + {
+                "left_out": "was cut off before its baseline, and is left out",
+                "interrupted": "was cut off after its baseline began, and is flagged interrupted",
+                "no_investment": "has no investment message, so it has no predicted return",
+            }[self.kind]
+        )
+
+
 def score_trial(
     trial: TrialMessages, samples: Samples, *, game: Game, settings: Scoring, scale: PxPerDegree | None = None
 ) -> ScoredTrial:
@@ -50,29 +68,24 @@ def score_trial(
 
 def score_recordings(
     recordings: Iterable[Recording], *, game: Game, settings: Scoring
-) -> tuple[list[ScoredTrial], list[str]]:
-    """One participant's trials in order, with a notice for each that was cut off.
-
-    Of several attempts at a trial, the last to reach the baseline counts.
-    """
+) -> tuple[list[ScoredTrial], list[TrialNotice]]:
+    """Score one participant's trials in order, and give a notice for each trial that is incomplete."""
     scored: dict[int, ScoredTrial] = {}
     opened: set[int] = set()
-    for recording in recordings:
-        for trial in read_attempts(recording.messages):
-            opened.add(trial.number)
-            if trial.reached_baseline:
-                samples = recording.between(*scored_span(trial, settings))
-                scored[trial.number] = score_trial(
-                    trial, samples, game=game, settings=settings, scale=recording.px_per_degree
-                )
+    for recording in recordings:  # One at a time, so that only one recording need be in memory.
+        attempts = read_attempts(recording.messages)
+        opened.update(attempt.number for attempt in attempts)
+        for number, (trial, _) in counted_attempts((one, recording) for one in attempts).items():
+            samples, scale = recording.between(*scored_span(trial, settings)), recording.px_per_degree
+            scored[number] = score_trial(trial, samples, game=game, settings=settings, scale=scale)
     notices = []
     for number in sorted(opened):
         if number not in scored:
-            notices.append(f"trial {number} was cut off before its baseline, and is left out")
+            notices.append(TrialNotice(number, "left_out"))
         elif scored[number].row["interrupted"]:
-            notices.append(f"trial {number} was cut off after its baseline began, and is flagged interrupted")
+            notices.append(TrialNotice(number, "interrupted"))
         elif scored[number].row["investment"] is None:
-            notices.append(f"trial {number} has no investment message, so it has no predicted return")
+            notices.append(TrialNotice(number, "no_investment"))
     return [scored[number] for number in sorted(scored)], notices
 
 

@@ -1,5 +1,6 @@
-"""A study's sessions or tracker files, scored from their raw samples into tables."""
+"""Scores a study's sessions or tracker files from their raw samples, and makes its tables."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,21 +16,31 @@ from analysis.scoring.columns import PARTICIPANT_COLUMNS, PRIVATE_COLUMNS, TRIAL
 from analysis.scoring.measure import Measure
 from analysis.session.finding import find_sessions
 from analysis.settings import Scoring, find_config, read_changes, resolve_game
+from analysis.study.delta_epsilon import delta_epsilon
 from analysis.study.rescoring import rescore_sessions
-from analysis.study.scored_people import Person
+from analysis.study.scored_people import Omissions, Person
 from analysis.study.tracker_files import score_files
 from analysis.task.game import Game
 
-__all__ = ["TRACE_VALUES", "Person", "Study", "assemble", "load_study", "traces"]
+__all__ = ["TRACE_VALUES", "Person", "Study", "load_study", "traces"]
 
 TRACE_VALUES = {"gaze": "position", "pupil": "area_change_pct"}
 
 
 @dataclass(frozen=True)
 class Study:
-    """`trials` and `participants` are the export's tables.
+    """A scored study, as `load_study` returns it.
 
-    `notices` say what was left out by design. `problems` name what could not be read.
+    Attributes:
+        trials: The export's table with a row for each trial.
+        participants: The export's table with a row for each participant.
+        participant_columns: The name, type, unit and meaning of each column of `participants`.
+        scoring: The scoring settings that were used.
+        game: The rules of the game that the first participant played.
+        people: Each participant's scored data, from which the tables were made.
+        notices: Sentences that say what was left out on purpose.
+        problems: Sentences that name what could not be read.
+        left_out: How many sessions are in neither table, by reason: "withdrawn", "not_lab" or "unreadable".
     """
 
     trials: pd.DataFrame
@@ -40,18 +51,19 @@ class Study:
     people: Sequence[Person] = field(repr=False)
     notices: list[str]
     problems: list[str]
+    left_out: Counter[str]
 
     def gaze_traces(self) -> pd.DataFrame:
-        """Position along the bar (0 to 1) in each gaze bin, by ms from the prediction's onset."""
+        """Return the gaze's position along the bar (0 to 1) in each time bin, in ms from the prediction's onset."""
         return traces(self.people, "gaze")
 
     def pupil_traces(self) -> pd.DataFrame:
-        """Change in pupil area (%) in each pupil bin, by ms from the feedback's onset."""
+        """Return the change in pupil area (%) in each time bin, in ms from the feedback's onset."""
         return traces(self.people, "pupil")
 
 
 def traces(people: Sequence[Person], signal: str) -> pd.DataFrame:
-    """One row for each bin of the `gaze` or `pupil` measure. An excluded trial has none."""
+    """Make a table with a row for each time bin of `signal`, "gaze" or "pupil". An excluded trial has no rows."""
     trials = [trial for person in people for trial in person.trials]
     names = [person.row["participant"] for person in people for _ in person.trials]
     measures: list[Measure] = [getattr(trial, signal) for trial in trials]
@@ -75,79 +87,73 @@ def load_study(
     with_notes: bool = False,
     from_edf: bool = False,
 ) -> Study:
-    """Score a session folder, a study folder, an ASC or EDF file, or a folder of such files.
+    """Score a study from its raw samples, and return its tables.
 
-    The settings are the sessions' own, under those of the study's config.yaml, under those of `config`.
-    `include_pilots` keeps pilot, test and simulated sessions beside lab ones. `with_notes` adds the
-    operator's free text and the dates. `from_edf` scores sessions from their EDFs, and compares the link's.
+    Scoring starts from the settings that each session ran with. The study's config.yaml overrides those, and
+    `config` overrides both.
+
+    Args:
+        path: A study folder, a session folder, an ASC or EDF file, or a folder of such files.
+        config: A YAML file with scoring settings to change.
+        include_pilots: Whether to keep pilot, test and simulated sessions when there are lab sessions too.
+        with_notes: Whether to add the dates and the operator's free text, which could identify someone.
+        from_edf: Whether to score sessions from their EDFs, and compare those with the samples from the link.
+
+    Returns:
+        The study. Its `problems` name any session or trial that could not be read. The units of the columns
+        are in docs/data.md.
+
+    Raises:
+        UserError: If nothing in `path` can be scored, a setting is wrong, two sessions have the same
+            participant ID, or the sessions' own scoring settings differ.
     """
-    path = Path(path)
+    path, omitted = Path(path), Omissions()
     if not path.exists():
         raise UserError(f"{path} does not exist. Check the path.")
     changes = read_changes(find_config(path), Path(config) if config else None)
-    files = find_tracker_files(path)
+    files, notices, problems = find_tracker_files(path), omitted.notices, omitted.problems
     if sessions := set(find_sessions(path).folders):
-        cohort = rescore_sessions(path, changes=changes, include_pilots=include_pilots, from_edf=from_edf)
+        people, scoring = rescore_sessions(
+            path, omitted, changes=changes, include_pilots=include_pilots, from_edf=from_edf
+        )
         if loose := [file.name for file in files if sessions.isdisjoint(file.parents)]:
-            cohort.notices.append(f"Passed over, as they lie outside the sessions' folders: {some(loose)}.")
+            notices.append(f"Passed over, as they lie outside the sessions' folders: {some(loose)}.")
     elif files:
-        cohort = score_files(files, changes=changes, include_pilots=include_pilots)
+        people, scoring = score_files(files, omitted, changes=changes, include_pilots=include_pilots)
     else:
         raise UserError(
             f"{path} holds no session, and no .asc or .edf file. "
             "Give a session folder, a tracker file, or the folder that holds them."
         )
-    if not cohort.people:
-        raise UserError("\n".join([f"Nothing in {path} can be exported.", *cohort.notices, *cohort.problems]))
-    if (
-        from_edf
-        and sessions
-        and not any(p.comparison and p.comparison.trials_from_edf for p in cohort.people)
-    ):
-        advice = (
-            f"No session in {path} has an EDF that can be scored. Leave out --from-edf to score the link."
+    if not people:
+        raise UserError("\n".join([f"Nothing in {path} can be exported.", *notices, *problems]))
+    if from_edf and sessions and not any(p.comparison and p.comparison.trials_from_edf for p in people):
+        advice = "Leave out --from-edf to score the link."
+        raise UserError(
+            "\n".join([f"No session in {path} has an EDF that can be scored. {advice}", *problems])
         )
-        raise UserError("\n".join([advice, *cohort.problems]))
-    return assemble(
-        cohort.people,
-        scoring=cohort.scoring,
-        game=resolve_game(cohort.people[0].config or {}),
-        notices=cohort.notices,
-        problems=cohort.problems,
-        with_notes=with_notes,
-    )
 
-
-def assemble(
-    people: Sequence[Person],
-    *,
-    scoring: Scoring,
-    game: Game,
-    notices: list[str],
-    problems: list[str],
-    with_notes: bool = False,
-) -> Study:
-    """Join scored participants, and add the columns that need the whole cohort."""
     rows = [person.row for person in people]
     columns = [*PARTICIPANT_COLUMNS, *_questionnaire_columns(rows), *(PRIVATE_COLUMNS if with_notes else ())]
-    trials = table([trial.row for person in people for trial in person.trials], TRIAL_COLUMNS)
-    counts = [len(person.trials) for person in people]
-    trials["participant_excluded"] = pd.array(
-        np.repeat([row["participant_excluded"] for row in rows], counts), "Int64"
-    )
-    trials["delta_epsilon"] = _delta_epsilon(
-        trials[["h_gaze", "eu_gaze"]], trials["participant_excluded"] == 0
-    )
-    trials["delta_epsilon_paper"] = _delta_epsilon(
-        trials[["h_gaze_paper", "eu_gaze_paper"]],
-        pd.Series(np.repeat([_paper_includes(person, scoring) for person in people], counts), dtype=bool),
-    )
-    notices = notices + [
-        f"{person.row['participant']}: {notice}." for person in people for notice in person.notices
-    ]
+    notices += [notice for person in people for notice in person.worded_notices()]
     if len({row.get("protocol") for row in rows}) > 1:
         notices.append("These sessions ran under different protocols: see the participants' protocol column.")
-    return Study(trials, table(rows, columns), columns, scoring, game, people, notices, problems)
+    game = resolve_game(people[0].config or {})
+    tables = _trials_table(people, scoring), table(rows, columns)
+    return Study(*tables, columns, scoring, game, people, notices, problems, omitted.counts)
+
+
+def _trials_table(people: Sequence[Person], scoring: Scoring) -> pd.DataFrame:
+    """Join everyone's trials, and add the columns that depend on the whole study."""
+    trials = table([trial.row for person in people for trial in person.trials], TRIAL_COLUMNS)
+    counts = [len(person.trials) for person in people]
+    excluded = np.repeat([person.row["participant_excluded"] for person in people], counts)
+    in_paper = pd.Series(np.repeat([_paper_includes(one, scoring) for one in people], counts), dtype=bool)
+    return trials.assign(
+        participant_excluded=pd.array(excluded, "Int64"),
+        delta_epsilon=delta_epsilon(trials["h_gaze"], trials["eu_gaze"], pd.Series(excluded == 0)),
+        delta_epsilon_paper=delta_epsilon(trials["h_gaze_paper"], trials["eu_gaze_paper"], in_paper),
+    )
 
 
 def _questionnaire_columns(rows: Sequence[Row]) -> list[Column]:
@@ -172,10 +178,3 @@ def _paper_includes(person: Person, scoring: Scoring) -> bool:
         <= scoring.participants.max_excluded_share
         for column in ("h_gaze_paper", "pupil_area_change_pct_paper")
     )
-
-
-def _delta_epsilon(h_and_eu: pd.DataFrame, included: pd.Series) -> pd.Series:
-    reference = h_and_eu[included] if included.any() else h_and_eu
-    spread = reference.std(ddof=0)
-    z = (h_and_eu - reference.mean()) / spread.where(spread > 1e-12)
-    return z.iloc[:, 0] - z.iloc[:, 1]

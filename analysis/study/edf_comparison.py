@@ -9,7 +9,7 @@ import numpy as np
 from analysis.common.column import Column, Row
 from analysis.errors import UserError, some
 from analysis.eyelink.identity import file_notices
-from analysis.messages import TrialMessages, Window, read_attempts
+from analysis.messages import TrialMessages, Window, counted_attempts, read_attempts
 from analysis.recording import Recording, Samples
 from analysis.scoring.columns import BEHAVIOUR_COLUMNS, FLAG, PARTICIPANT, SCORED_COLUMNS, TRIAL
 from analysis.scoring.signal import reliable
@@ -70,7 +70,7 @@ def compare(
     game: Game,
     settings: Scoring,
 ) -> tuple[list[ScoredTrial], Comparison]:
-    """The trials as the EDFs give them. Any that no EDF holds come from the link, so none is lost."""
+    """Score the trials from the EDFs, and compare them with the link's. A trial in no EDF keeps the link's scores."""
     name, parts = session.header.participant, session.all(log.PartStarted)
     notices: list[str] = []
     problems: list[str] = []
@@ -119,7 +119,7 @@ def compare(
 
 
 def conclusion(comparisons: Sequence[Comparison]) -> str:
-    """Whether link and EDF agree, in plain words."""
+    """Say in plain words whether the link and the EDFs agree."""
     rows = [row for comparison in comparisons for row in comparison.trials if "agrees" in row]
     if differing := [row for row in rows if not row["agrees"]]:
         places = [f"{row['participant']}, trial {row['trial']}: {row['difference']}" for row in differing]
@@ -143,12 +143,10 @@ def conclusion(comparisons: Sequence[Comparison]) -> str:
 
 
 def _counted_attempts(recordings: dict[int, Recording]) -> dict[int, _Attempt]:
-    return {
-        attempt.number: (part, attempt, recording)
-        for part, recording in recordings.items()
-        for attempt in read_attempts(recording.messages)
-        if attempt.reached_baseline
-    }
+    counted = counted_attempts(
+        (attempt, part) for part, one in recordings.items() for attempt in read_attempts(one.messages)
+    )
+    return {number: (part, attempt, recordings[part]) for number, (attempt, part) in counted.items()}
 
 
 def _verdict(source: str, faults: Sequence[str]) -> Row:

@@ -1,4 +1,7 @@
-"""Finds the session that a tracker file belongs to, so that its marks and its current ID hold for the file too."""
+"""Finds the session that a tracker file belongs to.
+
+If that session was withdrawn, excluded or renamed, the same then holds for the file.
+"""
 
 import contextlib
 from collections.abc import Sequence
@@ -14,13 +17,13 @@ from analysis.session.withdrawals import explain_doubt, traces_above
 LEVELS_UP = 3
 
 
-class Home(NamedTuple):
+class Owner(NamedTuple):
     session_id: str
     status: str
     participant: str | None = None
 
 
-class Whereabouts:
+class NearbySessions:
     """Knows the sessions of any study that the files lie in, up to `LEVELS_UP` folders above them."""
 
     def __init__(self, paths: Sequence[Path]) -> None:
@@ -35,29 +38,29 @@ class Whereabouts:
                 ]:
                     self._folders.setdefault(session_id_of(folder), set()).add(folder)
 
-    def session_holding(self, path: Path) -> Home | None:
+    def session_holding(self, path: Path) -> Owner | None:
         above = path.resolve().parents[:LEVELS_UP]
         return next(
-            (_home(folder, find_sessions(folder).copies[folder]) for folder in above if is_session(folder)),
+            (_owner(folder, find_sessions(folder).copies[folder]) for folder in above if is_session(folder)),
             None,
         )
 
-    def session_with(self, session_id: str) -> Home | None:
+    def session_with(self, session_id: str) -> Owner | None:
         """A withdrawal holds even when the session's folder has been deleted."""
         if folders := sorted(
             self._folders.get(session_id, ()), key=lambda folder: (len(folder.parts), folder)
         ):
-            homes = [
-                _home(one, [other for other in folders if other != one])
+            owners = [
+                _owner(one, [other for other in folders if other != one])
                 for one in folders
                 if len(one.parts) == len(folders[0].parts)
             ]
-            return max(homes, key=lambda home: (home.status == "withdrawn", home.status == "excluded"))
+            return max(owners, key=lambda owner: (owner.status == "withdrawn", owner.status == "excluded"))
         is_withdrawn = any(any(traces_above(path, session_id)) for path in self._paths)
-        return Home(session_id, "withdrawn") if is_withdrawn else None
+        return Owner(session_id, "withdrawn") if is_withdrawn else None
 
 
-def _home(folder: Path, copies: Sequence[Path]) -> Home:
+def _owner(folder: Path, copies: Sequence[Path]) -> Owner:
     try:
         session = open_session(folder, copies)
     except UserError as error:
@@ -67,4 +70,4 @@ def _home(folder: Path, copies: Sequence[Path]) -> Home:
         ) from None
     if session.doubt:
         raise UserError(explain_doubt(session.doubt, folder))
-    return Home(session.header.session_id, session.status, session.header.participant)
+    return Owner(session.header.session_id, session.status, session.header.participant)

@@ -1,11 +1,13 @@
-"""Session folders, rescored from their raw samples or from their EDFs."""
+"""Scores session folders afresh, from their raw samples or from their EDFs."""
 
 import functools
+from collections.abc import Sequence
 from pathlib import Path
 
 from analysis.common.documents import differences
 from analysis.errors import UserError, some
 from analysis.scoring.participant import participant_row, session_facts
+from analysis.scoring.trial import TrialNotice
 from analysis.session.duplicate_ids import without_twins
 from analysis.session.finding import Found
 from analysis.session.folder import current_header, open_session, require_found
@@ -13,35 +15,28 @@ from analysis.session.header import Header
 from analysis.session.withdrawals import explain_doubt
 from analysis.settings import Changes, Scoring, resolve_game, resolve_scoring
 from analysis.study.edf_comparison import compare
-from analysis.study.scored_people import Person, ScoredPeople, Withdrawn, few_at_a_time, kept_apart
-from analysis.study.session_edfs import edf_parts, link_parts
+from analysis.study.scored_people import Omissions, Person, Withdrawn, few_at_a_time
+from analysis.study.session_edfs import read_session_parts
 from analysis.study.verifying import verify
 
 
-def rescore_sessions(path: Path, *, changes: Changes, include_pilots: bool, from_edf: bool) -> ScoredPeople:
-    found = require_found(path)
-    notices = found.notices
-    problems: list[str] = []
-    headers = _chosen_sessions(found, include_pilots, notices, problems)
-    scoring = _shared_scoring(list(headers.values()), changes, notices)
-    score = functools.partial(_score_session, found=found, scoring=scoring, from_edf=from_edf)
-    results = few_at_a_time(score, list(headers), label="Scoring")
-    return ScoredPeople.of(results, scoring=scoring, notices=notices, problems=problems)
-
-
-def _chosen_sessions(
-    found: Found, include_pilots: bool, notices: list[str], problems: list[str]
-) -> dict[Path, Header]:
-    headers = {}
+def rescore_sessions(
+    path: Path, omissions: Omissions, *, changes: Changes, include_pilots: bool, from_edf: bool
+) -> tuple[list[Person], Scoring]:
+    """Score the sessions under `path`, and return the people with the settings that were used."""
+    found, headers = require_found(path), {}
+    omissions.notices.extend(found.notices)
     for folder in found.folders:
         try:
             headers[folder] = current_header(folder)
         except (UserError, OSError) as error:
-            problems.append(str(error))
+            omissions.add_unreadable(error)
     kinds = {folder: (header.participant, header.kind) for folder, header in headers.items()}
-    headers = {folder: headers[folder] for folder in kept_apart(kinds, include_pilots, notices)}
-    without_twins({folder: header.participant for folder, header in headers.items()})
-    return headers
+    chosen = list(kinds) if include_pilots else omissions.without_pilots(kinds)
+    without_twins({folder: headers[folder].participant for folder in chosen})
+    scoring = _shared_scoring([headers[folder] for folder in chosen], changes, omissions.notices)
+    score = functools.partial(_score_session, found=found, scoring=scoring, from_edf=from_edf)
+    return omissions.people_among(few_at_a_time(score, chosen, label="Scoring")), scoring
 
 
 def _shared_scoring(headers: list[Header], changes: Changes, notices: list[str]) -> Scoring:
@@ -73,20 +68,18 @@ def _score_session(
             return Withdrawn()
         game = resolve_game(session.header.config)
         verified = verify(session, scoring)
-        session, link, trials = verified.session, verified.recordings, verified.trials
-        notices, problems = verified.notices, verified.problems
-        read_parts = functools.partial(link_parts, folder)
+        session, trials, problems = verified.session, verified.trials, verified.problems
+        notices: Sequence[TrialNotice | str] = verified.notices
         if from_edf:
-            trials, comparison = compare(session, link, trials, game=game, settings=scoring)
+            trials, comparison = compare(session, verified.recordings, trials, game=game, settings=scoring)
             # The EDF may hold the end of a trial that a crash took from the log.
-            whole = tuple(
-                f"trial {trial.row['trial']} was cut" for trial in trials if not trial.row["interrupted"]
-            )
-            notices = [notice for notice in notices if not notice.startswith(whole)] + comparison.notices
-            problems += comparison.problems
-            read_parts = functools.partial(edf_parts, folder, scoring.samples.eye, comparison.parts_from_edf)
+            whole = {trial.row["trial"] for trial in trials if not trial.row["interrupted"]}
+            standing = [n for n in verified.notices if n.trial not in whole or n.kind == "no_investment"]
+            notices, problems = [*standing, *comparison.notices], problems + comparison.problems
     except (UserError, OSError) as error:
         return UserError(f"{folder.name} is left out. {error}")
+    edf_parts = comparison.parts_from_edf if comparison else ()
+    read_parts = functools.partial(read_session_parts, folder, scoring.samples.eye, edf_parts)
     rows = [trial.row for trial in trials]
     row = participant_row(session_facts(session), rows, game=game, settings=scoring.participants)
     return Person(row, trials, notices, folder, session.header.config, read_parts, problems, comparison)

@@ -1,18 +1,18 @@
-"""One participant's scored data, whichever files they came from."""
+"""The records of a scored participant, whichever files they came from, and of those who are left out."""
 
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from analysis.common.column import Row
 from analysis.common.documents import Document
 from analysis.common.parallel import in_parallel
 from analysis.errors import UserError, some
 from analysis.recording import Eye, Recording
-from analysis.scoring.trial import ScoredTrial
-from analysis.settings import Scoring
+from analysis.scoring.trial import ScoredTrial, TrialNotice
 
 MAX_OPEN_SESSIONS = 3  # Each holds its raw samples in memory, however many cores there are.
 
@@ -21,7 +21,10 @@ Result = TypeVar("Result")
 
 
 class Part(NamedTuple):
-    """The raw data of one tracker clock. `eyes` gives each block's, and `screen` is a config's rig.screen."""
+    """The raw data of one part of a session, which is a stretch that was timed by one tracker clock.
+
+    `eyes` names the tracked eye in each block of samples. `screen` has the keys of rig.screen in a config.
+    """
 
     recording: Recording
     eyes: Sequence[Eye]
@@ -29,9 +32,12 @@ class Part(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """A session's EDFs against its link: a row for each trial, and one for each cell that differs."""
+    """How a session's EDFs compare with the samples that came over the link, the cable from the tracker.
 
-    parts_from_edf: frozenset[int]  # Those whose every trial was.
+    `trials` has a row for each trial, and `cells` has a row for each score that differs.
+    """
+
+    parts_from_edf: frozenset[int]  # The parts in which every trial was scored from the EDF.
     trials: list[Row]
     cells: list[Row]
     notices: list[str]
@@ -44,67 +50,70 @@ class Comparison(NamedTuple):
 
 @dataclass(frozen=True)
 class Person:
-    """`read_parts` reads the raw samples again, since a study's worth would not fit in memory."""
+    """One participant's row of the participants table, and their scored trials.
+
+    `read_parts` reads their raw samples again, because a whole study's samples would not fit in memory.
+    """
 
     row: Row
     trials: list[ScoredTrial]
-    notices: list[str]
+    notices: Sequence[TrialNotice | str]
     folder: Path | None = None
     config: Document | None = None
     read_parts: Callable[[], list[Part]] = list
     problems: list[str] = field(default_factory=list)
     comparison: Comparison | None = None
 
+    def worded_notices(self, kind: type = object) -> list[str]:
+        """Turn the notices, or only those of one type, into sentences that name the participant."""
+        return [f"{self.row['participant']}: {one}." for one in self.notices if isinstance(one, kind)]
+
 
 class Withdrawn:
-    """Someone who withdrew their data. Not even their ID is passed on."""
+    """Stands for someone who withdrew their data. Not even their ID is passed on."""
 
 
 @dataclass(frozen=True)
-class ScoredPeople:
-    people: list[Person]
-    scoring: Scoring
-    notices: list[str]
-    problems: list[str]
+class Omissions:
+    """Collects what is left out while a study is loaded: as sentences for the user, and as counts by reason."""
 
-    @classmethod
-    def of(
-        cls,
-        results: Iterable[Person | Withdrawn | UserError],
-        *,
-        scoring: Scoring,
-        notices: list[str],
-        problems: list[str],
-    ) -> Self:
-        cohort, withdrawn = cls([], scoring, list(notices), list(problems)), 0
+    notices: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    counts: Counter[str] = field(default_factory=Counter)
+
+    def add_unreadable(self, error: object) -> None:
+        self.problems.append(str(error))
+        self.counts["unreadable"] += 1
+
+    def without_pilots(self, kinds: Mapping[Item, tuple[str, str | None]]) -> list[Item]:
+        """Leave out the sessions that are not lab sessions, unless there are no others.
+
+        `kinds` gives each session's participant and kind. A session of unknown kind is kept.
+        """
+        others = {key: f"{name} ({kind})" for key, (name, kind) in kinds.items() if kind not in ("lab", None)}
+        if len(others) in (0, len(kinds)):
+            return list(kinds)
+        names = some(list(others.values()))
+        self.notices.append(f"Left out, as they are not lab sessions: {names}. --include-pilots keeps them.")
+        self.counts["not_lab"] += len(others)
+        return [key for key in kinds if key not in others]
+
+    def people_among(self, results: Sequence[Person | Withdrawn | UserError]) -> list[Person]:
+        """Return the people who were scored, and record why the others were not."""
         for result in results:
             if isinstance(result, Person):
-                cohort.people.append(result)
-                cohort.problems.extend(result.problems)
+                self.problems.extend(result.problems)
             elif isinstance(result, Withdrawn):
-                withdrawn += 1
+                self.counts["withdrawn"] += 1
             else:
-                cohort.problems.append(str(result))
-        if withdrawn:
-            cohort.notices.append(f"Left out: {withdrawn} participant(s) who withdrew their data.")
-        return cohort
-
-
-def kept_apart(
-    kinds: Mapping[Item, tuple[str, str | None]], include_pilots: bool, notices: list[str]
-) -> list[Item]:
-    """Of sessions given with their participant and kind, those to export. One of no known kind may be a lab's."""
-    others = {key: f"{name} ({kind})" for key, (name, kind) in kinds.items() if kind not in ("lab", None)}
-    if include_pilots or len(others) in (0, len(kinds)):
-        return list(kinds)
-    notices.append(
-        f"Left out, as they are not lab sessions: {some(list(others.values()))}. --include-pilots keeps them."
-    )
-    return [key for key in kinds if key not in others]
+                self.add_unreadable(result)
+        if withdrawn := self.counts["withdrawn"]:
+            self.notices.append(f"Left out: {withdrawn} participant(s) who withdrew their data.")
+        return [result for result in results if isinstance(result, Person)]
 
 
 def few_at_a_time(work: Callable[[Item], Result], items: Sequence[Item], *, label: str) -> list[Result]:
-    """For work on a whole session's samples. Threads will do, as most of it is done outside Python."""
+    """Run `work` on several sessions at once. Threads are enough, as most of the work is done outside Python."""
     room = threading.Semaphore(MAX_OPEN_SESSIONS)
 
     def wait_then_work(item: Item) -> Result:

@@ -1,4 +1,4 @@
-"""A session's raw data, part by part, from the link or from its EDFs."""
+"""Reads a session's raw data, part by part, from its own sample files or from its EDFs."""
 
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -8,6 +8,7 @@ from analysis.errors import UserError
 from analysis.eyelink.contents import TrackerFile
 from analysis.eyelink.files import read_file
 from analysis.eyelink.identity import Identity, identify, require_scorable
+from analysis.messages import are_from_part
 from analysis.recording import Eye
 from analysis.session import events as log
 from analysis.session.folder import Session, open_session
@@ -15,18 +16,14 @@ from analysis.study.scored_people import Part
 
 
 def read_part_edf(session: Session, part: log.PartStarted) -> tuple[TrackerFile, Identity]:
-    """The part's EDF, checked to be that part's."""
-    header = session.header
+    """Read the EDF of one part, and refuse it if it is missing, has changed or is another recording."""
     if fault := session.lost_edfs.get(part.edf_name or ""):
         raise UserError(str(fault))
     if not (path := session.edfs.get(part.edf_name or "")):
         raise UserError(f"{part.edf_name} is not in {session.folder}. Get it with `trustgaze fetch-edf`.")
     file = read_file(path)
     identity = identify(file)
-    mark = identity.session
-    if identity.participant not in (None, *session.ids) or (
-        mark and (mark.session_id, mark.part) != (header.session_id, part.part)
-    ):
+    if not are_from_part(file.messages, session.header.session_id, part.part):
         raise UserError(
             f"{path} is not the recording of this session's part {part.part}. "
             f"Put {part.edf_name} from the Host PC or the backup in its place."
@@ -41,11 +38,7 @@ def part_of(file: TrackerFile, eye: Eye, screen: Mapping[str, Any]) -> Part:
     return Part(file.recording(eye), [block.eye_for(eye) for block in file.blocks], screen)
 
 
-def link_parts(folder: Path) -> list[Part]:
-    return edf_parts(folder, "left", ())
-
-
-def edf_parts(folder: Path, eye: Eye, from_edf: Collection[int]) -> list[Part]:
+def read_session_parts(folder: Path, eye: Eye, from_edf: Collection[int]) -> list[Part]:
     """The parts numbered in `from_edf` come from their EDFs, and the others from the link."""
     session = open_session(folder)
     parts = []

@@ -15,15 +15,15 @@ from analysis.eyelink.files import bare_name, read_file, read_recording
 from analysis.eyelink.identity import Identity, file_notices, identify, require_scorable
 from analysis.recording import Eye, Floats, Recording
 from analysis.scoring.participant import participant_row
-from analysis.scoring.trial import ScoredTrial, score_recordings
+from analysis.scoring.trial import ScoredTrial, TrialNotice, score_recordings
 from analysis.settings import Changes, Scoring, resolve_game, resolve_scoring, shipped_config
-from analysis.study.owning_sessions import Whereabouts
-from analysis.study.scored_people import Part, Person, ScoredPeople, Withdrawn, few_at_a_time, kept_apart
+from analysis.study.owning_sessions import NearbySessions
+from analysis.study.scored_people import Omissions, Part, Person, Withdrawn, few_at_a_time
 from analysis.study.session_edfs import part_of
 from analysis.task.game import Game
 from analysis.visual_angle import px_per_degree
 
-ASC_ROUNDING = 0.06
+ASC_ROUNDING = 0.06  # An ASC rounds gaze to 0.1 px, so its mean can differ from the EDF's by this much.
 
 Item = TypeVar("Item")
 
@@ -34,7 +34,7 @@ class _ScoredFile:
     identity: Identity
     status: str
     trials: list[ScoredTrial]
-    trial_notices: list[str]
+    trial_notices: list[TrialNotice]
     notices: list[str]
     samples: int
     mean_x: Floats
@@ -44,7 +44,7 @@ class _ScoredFile:
         return self.identity.session.part if self.identity.session else 1
 
     def repeats(self, fuller: "_ScoredFile") -> bool:
-        """Whether this is the same recording, in another format or cut short."""
+        """Tell whether this is the same recording as `fuller`, in another format or cut short."""
         whole = max(len(self.mean_x) - (self.samples < fuller.samples), 0)
         ours, theirs = self.mean_x[:whole], fuller.mean_x[:whole]
         return (
@@ -57,8 +57,13 @@ class _ScoredFile:
 _Session = tuple[_ScoredFile, ...]
 
 
-def score_files(paths: Sequence[Path], *, changes: Changes, include_pilots: bool) -> ScoredPeople:
-    """Twins count once, and a resumed session's parts are joined. Nothing else is ever merged."""
+def score_files(
+    paths: Sequence[Path], omissions: Omissions, *, changes: Changes, include_pilots: bool
+) -> tuple[list[Person], Scoring]:
+    """Score ASC and EDF files, and return the people with the settings that were used.
+
+    Copies of one recording count once, and a resumed session's parts are joined. Nothing else is ever merged.
+    """
     keys, source = changes
     scoring, game = resolve_scoring(keys, source=source), resolve_game(keys, source=source)
     settings = merged(shipped_config(), keys)
@@ -66,46 +71,45 @@ def score_files(paths: Sequence[Path], *, changes: Changes, include_pilots: bool
     screen = rig["screen"] if isinstance(rig, Mapping) else rig
     px_per_degree(screen, source=source)  # A wrong value is named once, and not for every file.
     score = functools.partial(
-        _score_file, whereabouts=Whereabouts(paths), screen=screen, game=game, scoring=scoring
+        _score_file, nearby=NearbySessions(paths), screen=screen, game=game, scoring=scoring
     )
     results = few_at_a_time(score, paths, label="Scoring")
-    notices: list[str] = []
-    problems = [str(result) for result in results if isinstance(result, UserError)]
-    files = _without_twins([result for result in results if isinstance(result, _ScoredFile)], notices)
+    omissions.people_among([result for result in results if isinstance(result, UserError)])
+    files = _without_copies([one for one in results if isinstance(one, _ScoredFile)], omissions.notices)
 
     sessions = [
         tuple(sorted(parts, key=lambda file: file.part))
         for parts in _grouped(files, lambda file: (file.identity.session or (file.path,))[0])
     ]
     kinds = {index: (_name(session), session[0].identity.kind) for index, session in enumerate(sessions)}
-    sessions = [sessions[index] for index in kept_apart(kinds, include_pilots, notices)]
+    sessions = [sessions[index] for index in (kinds if include_pilots else omissions.without_pilots(kinds))]
     chosen = []
     for namesakes in _grouped(sorted(sessions, key=_name), _name):
         if fault := _ambiguity(namesakes):
             names = some([str(file.path) for session in namesakes for file in session])
-            problems.append(f"{names} are left out: {fault}. Move away those that should not count.")
+            omissions.add_unreadable(f"{names} are left out: {fault}. Move away those that should not count.")
         else:
             chosen += namesakes
     join = functools.partial(_person, settings=settings, game=game, scoring=scoring)
     withdrawn = {result for result in results if isinstance(result, str)}
     people = [*few_at_a_time(join, chosen, label="Joining"), *(Withdrawn() for _ in withdrawn)]
-    return ScoredPeople.of(people, scoring=scoring, notices=notices, problems=problems)
+    return omissions.people_among(people), scoring
 
 
 def _score_file(
-    path: Path, *, whereabouts: Whereabouts, screen: Document, game: Game, scoring: Scoring
+    path: Path, *, nearby: NearbySessions, screen: Document, game: Game, scoring: Scoring
 ) -> _ScoredFile | UserError | str:
-    """For a withdrawn participant's file, only the session's ID."""
+    """Score one file. If its participant has withdrawn, return only the session's ID."""
     try:
-        if (home := whereabouts.session_holding(path)) and home.status == "withdrawn":
-            return home.session_id
+        if (owner := nearby.session_holding(path)) and owner.status == "withdrawn":
+            return owner.session_id
         file = read_file(path)
         identity = identify(file)
-        if identity.session and (own := whereabouts.session_with(identity.session.session_id)):
-            home = own  # A file that has strayed into another's folder is still its own session's.
+        if identity.session and (own := nearby.session_with(identity.session.session_id)):
+            owner = own  # A file that has strayed into another's folder is still its own session's.
             identity = replace(identity, participant=own.participant)
-        if home and home.status == "withdrawn":
-            return home.session_id
+        if owner and owner.status == "withdrawn":
+            return owner.session_id
         require_scorable(file, identity)
         recording = _on_screen(file.recording(scoring.samples.eye), identity, screen)
         trials, trial_notices = _score([recording], [path], game, scoring)
@@ -116,7 +120,7 @@ def _score_file(
     return _ScoredFile(
         path,
         replace(identity, attempts=[]),
-        home.status if home else "included",
+        owner.status if owner else "included",
         trials,
         trial_notices,
         file_notices(file, identity),
@@ -136,29 +140,29 @@ def _pixels(identity: Identity) -> dict[str, int]:
 
 def _score(
     recordings: Iterable[Recording], paths: Sequence[Path], game: Game, scoring: Scoring
-) -> tuple[list[ScoredTrial], list[str]]:
+) -> tuple[list[ScoredTrial], list[TrialNotice]]:
     try:
         return score_recordings(recordings, game=game, settings=scoring)
     except UserError as error:
         raise UserError(f"{some(paths)}: {error}") from None
 
 
-def _without_twins(files: list[_ScoredFile], notices: list[str]) -> list[_ScoredFile]:
-    """Of twins the fuller is kept, and of equals the EDF, which is the original."""
+def _without_copies(files: list[_ScoredFile], notices: list[str]) -> list[_ScoredFile]:
+    """Keep the fullest copy of each recording. If an EDF and an ASC are equally full, keep the EDF."""
     files.sort(
         key=lambda file: (-len(file.identity.signature), -file.samples, file.path.suffix.lower() != ".edf")
     )
-    kept, twins = [], []
+    kept, copies = [], []
     for candidates in _grouped(files, lambda file: file.identity.signature[:4]):
         distinct: list[_ScoredFile] = []
         for file in candidates:
             if original := next(filter(file.repeats, distinct), None):
-                twins.append(f"{file.path.name} repeats {original.path.name}")
+                copies.append(f"{file.path.name} repeats {original.path.name}")
             else:
                 distinct.append(file)
         kept += distinct
-    if twins:
-        notices.append(f"Counted once: {some(twins)}.")
+    if copies:
+        notices.append(f"Counted once: {some(copies)}.")
     return kept
 
 
@@ -186,17 +190,17 @@ def _ambiguity(namesakes: Sequence[_Session]) -> str | None:
 
 def _person(session: _Session, *, settings: Document, game: Game, scoring: Scoring) -> Person | UserError:
     first, paths, name, eye = session[0], [file.path for file in session], _name(session), scoring.samples.eye
-    trials, notices = first.trials, first.trial_notices
+    trials, trial_notices = first.trials, first.trial_notices
     if len(session) > 1:
         screen = settings["rig"]["screen"]
         parts = (_on_screen(read_recording(file.path, eye=eye), file.identity, screen) for file in session)
         try:
-            trials, notices = _score(parts, paths, game, scoring)
+            trials, trial_notices = _score(parts, paths, game, scoring)
         except UserError as error:
             return error
-    notices = [*(notice for file in session for notice in file.notices), *notices]
+    notices: list[TrialNotice | str] = [*(one for file in session for one in file.notices), *trial_notices]
     if not trials:
-        reason = "; ".join(notices) or "the session ended before its first trial"
+        reason = "; ".join(map(str, notices)) or "the session ended before its first trial"
         return UserError(f"{some(paths)} has no trial that reached its baseline: {reason}.")
     for trial in trials:
         trial.row["participant"] = name

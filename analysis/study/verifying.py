@@ -9,10 +9,11 @@ from pathlib import Path
 from analysis.common.column import Row
 from analysis.common.study_layout import LOG_NAME
 from analysis.errors import UserError, some
+from analysis.messages import TRIAL_START
 from analysis.recording import Recording
 from analysis.scoring.columns import BEHAVIOUR_COLUMNS, SCORED_COLUMNS
 from analysis.scoring.measure import Measure
-from analysis.scoring.trial import ScoredTrial, score_recordings
+from analysis.scoring.trial import ScoredTrial, TrialNotice, score_recordings
 from analysis.session import events as log
 from analysis.session.faults import Fault, UnreadableSession
 from analysis.session.folder import Session, open_session
@@ -25,15 +26,16 @@ _PAPER_MEASURES = ("predicted_return", "h_gaze", "eu_gaze", "pupil_area_change_p
 
 @dataclass(frozen=True)
 class Verified:
-    """`session` is without any questionnaire result that its own answers contradict.
+    """What is intact of a session, and the faults that were found in it.
 
+    Any questionnaire result that the logged answers contradict has been removed from `session`.
     The trials in `choices_only` have lost their gaze and pupil, and those in `lost` have no row at all.
     """
 
     session: Session
     recordings: list[Recording]
     trials: list[ScoredTrial]
-    notices: list[str]
+    notices: list[TrialNotice]
     faults: list[Fault]
     choices_only: list[int]
     lost: list[int]
@@ -55,7 +57,7 @@ class Verified:
 
 
 def verify(session: Session, settings: Scoring) -> Verified:
-    """Score the session under `settings`. What has no checksum is held against the scores made in the lab."""
+    """Score the session under `settings`. Data with no checksum are compared with the scores logged in the lab."""
     parts = list(session.intact_samples())
     recordings = [part.recording for part in parts]
     faults = [*session.log_faults, *(fault for part in parts for fault in part.faults)]
@@ -88,7 +90,7 @@ def verify(session: Session, settings: Scoring) -> Verified:
         trial.row["participant"] = session.header.participant
     if (affected := sorted(choices_only + lost)) and not faults:
         faults.append(Fault(session.folder, "disagrees", detail=f"trial {some(affected)}"))
-    notices = [notice for notice in notices if not notice.startswith(tuple(f"trial {n} " for n in affected))]
+    notices = [notice for notice in notices if notice.trial not in affected]
     if names := list(_contradicted_questionnaires(session)):
         faults.append(Fault(session.folder, "disagrees", detail=f"the answers to {some(names)} (left out)"))
         doubted = [done for done in session.all(log.QuestionnaireDone) if done.questionnaire in names]
@@ -97,7 +99,7 @@ def verify(session: Session, settings: Scoring) -> Verified:
 
 
 def faults_in(folder: Path) -> list[Fault]:
-    """Every fault that can be found in a session's folder, in its EDFs too."""
+    """List every fault that can be found in a session's folder, in its EDFs too."""
     try:
         session = open_session(folder)
         if session.unsealed:
@@ -114,7 +116,7 @@ def faults_in(folder: Path) -> list[Fault]:
 
 def _score(
     session: Session, recordings: Sequence[Recording], settings: Scoring
-) -> tuple[dict[int, ScoredTrial], list[str]]:
+) -> tuple[dict[int, ScoredTrial], list[TrialNotice]]:
     """A trial whose messages make no sense is left out, so that it does not cost the others."""
     game = resolve_game(session.header.config)
     try:
@@ -130,15 +132,15 @@ def _score(
 
 
 def _attempts(recording: Recording) -> Iterator[Recording]:
-    """Each attempt at a trial alone, after the messages that open the part."""
+    """Give one recording for each attempt at a trial, with the messages that open the part in front."""
     messages = list(recording.messages)
-    starts = [index for index, message in enumerate(messages) if message.text.startswith("TRIALID")]
+    starts = [index for index, message in enumerate(messages) if message.text.startswith(TRIAL_START)]
     for start, end in itertools.pairwise([*starts, len(messages)]):
         yield replace(recording, messages=messages[: starts[0]] + messages[start:end])
 
 
 def _unlike_the_log(session: Session, trials: dict[int, ScoredTrial]) -> tuple[set[int], set[int]]:
-    """The trials whose measures are not those that were logged, and the trials whose choices are not."""
+    """Return two sets of trials: those whose measures differ from the log's, and those whose choices do."""
     measures, choices = set(), set()
     for event in session.events[: session.unsealed]:
         if isinstance(event, log.Scored) and (number := event.row.get("trial", 0)) in trials:

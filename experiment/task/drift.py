@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from analysis.messages import drift_message
 from analysis.scoring.signal import reliable, shortfall
 from analysis.session.events import DriftAttempt
 from experiment.design.config import Config
@@ -53,7 +54,7 @@ class DriftCorrection:
                 self.stage.take_back()
                 if choice == "go_on":
                     break
-        self.recorder.message("DRIFT_OFFSET {:.2f} {:.2f}".format(*self.calibration.last_good_offset))
+        self.recorder.message(drift_message(*self.calibration.last_good_offset))
         return DriftResult(
             self.calibration.last_good_offset,
             attempt.error_px,

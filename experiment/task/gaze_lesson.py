@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from analysis.messages import Rectangle
+from analysis.messages import PRACTICE, Rectangle
 from analysis.scoring.bar import ScoredArea, with_labels
 from analysis.scoring.gaze import final_position
 from analysis.scoring.signal import reliable
@@ -10,7 +10,7 @@ from analysis.session.events import GazeLessonTried
 from experiment.design.config import Config
 from experiment.task.bonus import dollars
 from experiment.task.drift import DriftCorrection
-from experiment.task.recorder import PRACTICE, Recorder
+from experiment.task.recorder import Recorder
 from experiment.task.stage import Stage
 from stimuli.layout import Layout, Point
 from stimuli.screens import TrialScreens

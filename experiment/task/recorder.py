@@ -5,7 +5,14 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from analysis.messages import Window, read_attempts, variable_message
+from analysis.messages import (
+    PRACTICE,
+    Window,
+    opening_messages,
+    read_attempts,
+    result_message,
+    variable_message,
+)
 from analysis.recording import Message, Samples
 from analysis.scoring.measure import Measure
 from analysis.scoring.trial import ScoredTrial, score_recordings, score_trial
@@ -15,7 +22,6 @@ from experiment.design.config import Config
 from experiment.rig.protocols import Rig
 from experiment.storage.journal import Journal
 
-PRACTICE = 0
 _TRACE_POINTS = 80
 _RESULT_OK, _RESULT_CUT_OFF = 0, -1
 
@@ -81,8 +87,8 @@ class Recorder:
         gaze = self._rig.gaze
         self._number, self._is_committed, self.dropped_frames = number, False, 0
         lost_before, result = gaze.lost_samples, _RESULT_CUT_OFF
-        self.message(f"TRIALID {number}" if number != PRACTICE else "PRACTICE")
-        self.message("PX_PER_DEGREE {:.3f} {:.3f}".format(*self._px_per_degree()))
+        for text in opening_messages(number, self._px_per_degree()):
+            self.message(text)
         gaze.show_status(status)
         self.open_trial = number
         try:
@@ -95,7 +101,7 @@ class Recorder:
             self.variables(
                 {"dropped_frames": self.dropped_frames, "lost_samples": gaze.lost_samples - lost_before}
             )
-            self.message(f"TRIAL_RESULT {result}")
+            self.message(result_message(result))
             self._finish()
 
     def commit(self, *, stake_cents: int, returned_cents: int) -> None:
@@ -145,12 +151,9 @@ class Recorder:
                 log.ClockChecked(trial=self._number, disagreement_ms=error[0], round_trip_ms=error[1])
             )
         self._journal.save()  # Before scoring, so that no fault in scoring can cost the samples.
-        if is_practice := self._number == PRACTICE:  # It has no TRIALID, which keeps it out of the exports.
-            messages = [
-                Message(time_ms, f"TRIALID {PRACTICE}" if text == "PRACTICE" else text)
-                for time_ms, text in messages
-            ]
-        if (is_practice or self._is_committed) and (attempt := read_attempts(messages)[-1]).reached_baseline:
+        is_practice = self._number == PRACTICE
+        attempts = read_attempts(messages, with_practice=True) if is_practice or self._is_committed else []
+        if attempts and (attempt := attempts[-1]).reached_baseline:
             samples = Samples.joined(pieces).between(attempt.opened_ms, attempt.closed_ms)
             scored = score_trial(
                 attempt, samples, game=self._config.protocol.game, settings=self._config.scoring

@@ -7,6 +7,7 @@ import functools
 import itertools
 from collections.abc import Callable, Iterator
 
+from analysis.messages import PRACTICE, SessionMark, part_messages
 from analysis.session import events as log
 from analysis.task.schedule import ScheduledTrial
 from experiment.design.loading import Design
@@ -19,7 +20,7 @@ from experiment.task.dialogue import Dialogue
 from experiment.task.drift import DriftCorrection
 from experiment.task.gaze_lesson import GazeLessonPlayer
 from experiment.task.operator import Operator, Quit, StepAbandoned, TrackingGivenUp
-from experiment.task.recorder import PRACTICE, Recorder
+from experiment.task.recorder import Recorder
 from experiment.task.stage import Stage
 from experiment.task.start_records import part_started
 from experiment.task.trial import TrialPlayer
@@ -170,10 +171,8 @@ class SessionRunner:
         part = len(self._session.all(log.PartStarted)) + 1
         self._journal.start_part(started := part_started(part, self._rig, self._design.config))
         try:
-            self._recorder.open_file(
-                f"DISPLAY_COORDS 0 0 {layout.width_px - 1} {layout.height_px - 1}",
-                f"SESSION {header.session_id} {header.kind} {part} {len(header.schedule)}",
-            )
+            mark = SessionMark(header.session_id, header.kind, part, len(header.schedule))
+            self._recorder.open_file(*part_messages(mark, layout.width_px, layout.height_px))
         except (LinkLost, TrackerStopped):
             self._journal.add(log.EdfGivenUp(edf_name=str(started.edf_name), reason="It was never opened."))
             raise

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from analysis.messages import phase_message
 from analysis.session.events import FocusChanged
 from experiment.design.config import PAUSE_KEY
 from experiment.interruptions import Interruption
@@ -65,7 +66,7 @@ class Stage:
         onset = self._frame(dot_offset)
         self._follows_a_phase = True
         if announce:
-            self._recorder.message(f"PHASE {screen.name}", at=onset)
+            self._recorder.message(phase_message(screen.name), at=onset)
         screen_log.debug(screen.name)
         return self._hold(onset, onset, min(onset + seconds, until), keys, dot_offset, stops_for)
 
@@ -110,7 +111,7 @@ class Stage:
         began = self._rig.clock.now()
         yield
         if self._rig.clock.now() - began > self._rig.display.frame_s:
-            self._recorder.message("PHASE saving", at=began)
+            self._recorder.message(phase_message("saving"), at=began)
             self._follows_a_phase = False
 
     def take_back(self) -> None:

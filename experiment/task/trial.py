@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from analysis.messages import Rectangle, bar_messages
 from analysis.task.schedule import ScheduledTrial
 from experiment.design.config import PAUSE_KEY, Protocol
 from experiment.rig.protocols import Rig
@@ -108,17 +109,9 @@ class TrialPlayer:
 
     def _describe(self, planned: ScheduledTrial, screens: TrialScreens) -> None:
         """The messages that are known before the trial begins; those with !V are for Data Viewer."""
-        left, top, right, bottom = self.rig.display.layout.edges(0, 0, *screens.bar_size)
-        middle = (left + right) / 2
-        self.recorder.message(f"BAR {left:.2f} {top:.2f} {right:.2f} {bottom:.2f}")
-        self.recorder.message("LABELS inside")
-        self.recorder.message(f"!V CLEAR {screens.look.grey} {screens.look.grey} {screens.look.grey}")
-        for number, (name, start, end) in enumerate(
-            (("loss", left, middle), ("gain", middle, right)), start=1
-        ):
-            self.recorder.message(
-                f"!V IAREA RECTANGLE {number} {start:.0f} {top:.0f} {end:.0f} {bottom:.0f} {name}"
-            )
+        bar = Rectangle(*self.rig.display.layout.edges(0, 0, *screens.bar_size))
+        for text in bar_messages(bar, screens.look.grey):
+            self.recorder.message(text)
         self.recorder.variables(
             {"participant": self.participant, "gaze_source": self.rig.gaze.name}
             | planned.model_dump(exclude={"trial", "pairing_s"})

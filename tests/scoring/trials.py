@@ -35,7 +35,7 @@ def samples(start=0, x=840.0, pupil=1000.0, blinks=(), gaps=()):
 
 def score_all(recording):
     trials, notices = score_recordings([recording], game=resolve_game(), settings=resolve_scoring())
-    return [trial.row for trial in trials], notices
+    return [trial.row for trial in trials], list(map(str, notices))
 
 
 def score(block=None, **options):

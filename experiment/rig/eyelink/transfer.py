@@ -7,7 +7,7 @@ from pathlib import Path
 
 from analysis.common.output import checksum, scratch_folder
 from analysis.errors import UserError, some
-from analysis.messages import read_attempts, without_delay
+from analysis.messages import are_from_part, counted_attempts, read_attempts
 from analysis.session.events import EdfFetched
 from analysis.session.folder import Session
 from experiment.interruptions import Interruption
@@ -64,20 +64,11 @@ def _check(path: Path, session: Session, name: str) -> None:
         if file.read(len(MAGIC)) != MAGIC:
             raise UserError("What arrived does not begin as an EDF does.")
     messages = read_recording(path, eye="left").messages
-    if not any(
-        without_delay(message).text.startswith(f"SESSION {session.header.session_id}") for message in messages
-    ):
+    part, sent, _ = next(one for one in session.parts() if one[0].edf_name == name)
+    if not are_from_part(messages, session.header.session_id, part.part):
         raise UserError("The file of that name is not this session's.")
-    logged = (
-        attempt
-        for part, sent, _ in session.parts()
-        if part.edf_name == name
-        for attempt in read_attempts(sent)
-    )
-    finished = {attempt.number for attempt in logged if attempt.onset("end") is not None}
-    if absent := finished - {
-        attempt.number for attempt in read_attempts(messages) if attempt.reached_baseline
-    }:
+    finished = {attempt.number for attempt in read_attempts(sent) if attempt.onset("end") is not None}
+    if absent := finished - counted_attempts((attempt, path) for attempt in read_attempts(messages)).keys():
         raise UserError(f"It lacks trial {some(sorted(absent))}.")
 
 
