@@ -14,6 +14,7 @@ GUARD = Path(__file__).with_name("guard")
 runpy.run_path(str(GUARD / "sitecustomize.py"))
 os.environ["PYTHONPATH"] = str(GUARD)
 os.environ.pop("DISPLAY", None)  # A test that wants a window brings its own screen.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the command does, since idle threads spin.
 
 
 @pytest.fixture(autouse=True)

@@ -9,12 +9,12 @@ from analysis.session.folder import open_session
 from analysis.study import load_study
 from tests.files.builders import edit_lines, lab_session, mark, recording, scores, write
 from tests.scoring.paper_columns import PAPER_COLUMNS, assert_scores_as_the_paper
-from tests.support import read_rows, reference, trustgaze
+from tests.support import KNOWN, read_rows, trustgaze
 
 
 def test_the_scoring_example_exports_its_known_scores(tmp_path):
-    trustgaze("export", reference("scoring-example.asc"), "--out", tmp_path / "out")
-    expected = pd.read_csv(reference("scoring-example.csv"))
+    trustgaze("export", KNOWN / "scoring-example.asc.gz", "--out", tmp_path / "out")
+    expected = pd.read_csv(KNOWN / "scoring-example.csv")
     found = pd.read_csv(tmp_path / "out" / "trials.csv")
     assert_scores_as_the_paper(found, expected[[*PAPER_COLUMNS, "trial", "gaze_dropout", "pupil_dropout"]])
 
