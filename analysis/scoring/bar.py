@@ -11,11 +11,12 @@ from analysis.scoring.signal import binned
 from analysis.settings import GazeSettings
 
 _LABEL_OVERHANG_PX = 40  # The first and last labels are centred on the bar's ends.
-_LABELS_BELOW_PX = 50  # How far below the bar they reached in version 0.1.0.
+# Version 0.1.0 drew the labels 62 px lower than today's. Moving the edge as far allows both the same error.
+_LABELS_BELOW_PX = 62
 
 
 class BarTrace(NamedTuple):
-    """Positions from 0 to 1, by ms from the bar's onset, and the share of gaze that they were made from."""
+    """Gaze along the bar (0 to 1) by ms from its onset, and the share of all gaze that was on the bar."""
 
     time_ms: Floats
     position: Floats
@@ -55,7 +56,7 @@ class ScoredArea:
 
 
 def with_labels(bar: Rectangle, *, labels_in_bar: bool) -> Rectangle:
-    """The smallest rectangle that holds the bar and its labels."""
+    """The rectangle that holds the bar and its labels."""
     bottom = bar.bottom + (0 if labels_in_bar else _LABELS_BELOW_PX)
     return Rectangle(bar.left - _LABEL_OVERHANG_PX, bar.top, bar.right + _LABEL_OVERHANG_PX, bottom)
 

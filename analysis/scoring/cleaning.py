@@ -24,8 +24,10 @@ class Rejection(NamedTuple):
 
 @dataclass(frozen=True)
 class Cleaned:
-    """`seen` are the samples that are not missing, `unblinking` those of them that are clear of every blink,
-    which is all that the paper asks, and `kept` those that no rejection covers.
+    """A trial's samples at three stages of cleaning.
+
+    `seen` leaves out the missing samples. `unblinking` also leaves out those beside a blink, as the paper
+    does. `kept` leaves out everything that is rejected. `steps` are sudden, lasting changes in area.
     """
 
     seen: Samples

@@ -37,7 +37,11 @@ def score_gaze(
         return excluded("dropout")
 
     rules, (onset, end) = settings.gaze, window
-    start = first_look_ms(cleaned.kept, window, scale, within_ms=rules.first_saccade_ms, is_on_bar=area.holds)
+    seen_ms = cleaned.seen.between(*window).time_ms
+    shut_ms = seen_ms[0] - onset if len(seen_ms) else 0
+    start = first_look_ms(
+        cleaned.kept, window, scale, within_ms=rules.first_saccade_ms, shut_ms=shut_ms, is_on_bar=area.holds
+    )
     looks = cleaned.kept.between(start, end)
     time_ms, position, share_on_bar = area.trace(looks, onset, rules)
     if len(looks) and share_on_bar < rules.min_on_bar_share:

@@ -15,8 +15,8 @@ def find_gaze_jumps(
 ) -> list[tuple[float, float]]:
     """The first and last time of each jump. `seen` are samples of which none is missing.
 
-    A saccade gathers speed, and a glance stays a while. A jump does neither: it leaves from rest, is most
-    of the way out within 4 ms, and is back within `max_jump_ms`.
+    A real eye takes time to speed up, and rests before it looks back. A tracker's fault does neither: gaze
+    is at least half of the way out within 4 ms of being still, and is back within `max_jump_ms`.
     """
     time_ms, x, y = seen.time_ms, seen.x, seen.y
     squared_steps = ((x[1:] - x[:-1]) / scale.x) ** 2 + ((y[1:] - y[:-1]) / scale.y) ** 2

@@ -70,9 +70,9 @@ def score_pupil(
         return excluded("no_baseline")
     if found.reliable_share < rules.min_reliable_share:
         return excluded("unreliable")
-    feedback = cleaned.kept.between(outcome.feedback_ms, outcome.end_ms)
-    if text and _share_away(feedback, text, scale, rules.max_gaze_away_deg) > 0.5:
-        return excluded("looked_away")
+    for compared in (baseline_window, Window(outcome.feedback_ms, outcome.end_ms)):
+        if text and _share_away(cleaned.kept.between(*compared), text, scale, rules.max_gaze_away_deg) > 0.5:
+            return excluded("looked_away")
     if any(step.last_ms > baseline_from_ms and step.first_ms < outcome.end_ms for step in cleaned.steps):
         return excluded("area_step")
 

@@ -21,6 +21,7 @@ _LAG = CHANGE_MS // CELL_MS
 _SPIKE_MS = 40  # Shorter peaks are taken off before dips are looked for, or a dip would lie between any two.
 _SAME_EVENT_MS = 100  # Quick changes this close together belong to one movement of the lid.
 _STEP_MS = 40
+_LIFT_MS = 100
 _LONGEST_DROOP_MS = 1500
 # The fastest that a real pupil's log area changes in a ms, for as long as a blink lasts.
 _FASTEST_WIDENING, _FASTEST_SHRINKING = 0.0006, 0.002
@@ -65,7 +66,10 @@ class _Trace:
         return self.seen.x[index] / self.scale.x, self.seen.y[index] / self.scale.y
 
     def sideways_allowance(self, first: int, last: int) -> float:
-        """What a glance to the side could do to the area here. Up and down do not count: a lid does that."""
+        """How much of a change in area here could come from the eye turning sideways.
+
+        Movement up and down is left out, because a falling lid also pulls measured gaze down.
+        """
         x, _ = self.gaze(slice(max(first - _LAG, 0), last + _LAG + 1))
         return _allowance(float(x.max() - x.min()))
 
@@ -92,9 +96,16 @@ def find_pupil_faults(
     # What is already rejected is taken out, or the real pupil beside a false peak would look like a dip.
     trace = trace.without([*blinks, *(with_margins(fault, settings) for fault in passing)])
     dips = _dips(trace, limit(settings.min_fault_pct), settings.max_dip_ms)
-    trace = trace.without([with_margins(dip, settings) for dip in dips])
+    lowered, rises = _slow_lids(trace, limit(settings.min_fault_pct), limit(settings.max_step_pct))
+    trace = trace.without([with_margins(dip, settings) for dip in dips + lowered])
     droops, steps = _paired(_steps(trace, limit(settings.max_step_pct)))
-    return PupilFaults(passing + dips + droops, steps)
+    passing += dips + lowered + droops
+    lasting = [rise for rise in rises if not any(_overlap(rise, other) for other in passing + steps)]
+    return PupilFaults(passing, steps + lasting)
+
+
+def _overlap(one: Change, other: Change) -> bool:
+    return one.first_ms <= other.last_ms and other.first_ms <= one.last_ms
 
 
 def with_margins(fault: Change, settings: CleaningSettings) -> tuple[float, float]:
@@ -108,8 +119,9 @@ def _allowance(degrees: float) -> float:
 def _quick_returns(
     trace: _Trace, quick: list[tuple[int, int]], lifting: list[tuple[int, int]], least_size: float
 ) -> list[Change]:
-    """Bursts of quick change that turn back, or whose other half cannot be seen.
+    """Finds half-blinks and false pupils: the area changes quickly, and then turns back.
 
+    At either end of the samples the turn may be out of sight, so there the quick change is enough.
     A lid lifts ever more slowly, so a burst lasts for as long as the area rises faster than a pupil can.
     """
     time_ms, level = trace.time_ms, trace.level
@@ -135,7 +147,10 @@ def _quick_returns(
 
 
 def _dips(trace: _Trace, least_size: float, longest_ms: float) -> list[Change]:
-    """Valleys too deep for their width, however gentle their sides. This is a morphological closing."""
+    """Finds dips in area that are deep and brief, even where the area changes too gently to count as quick.
+
+    A dip's depth is how far the area lies below a copy of itself in which every brief dip is filled in.
+    """
     if not len(trace.level):
         return []
     floor = -_closed(-trace.level, _SPIKE_MS // CELL_MS)
@@ -148,7 +163,7 @@ def _dips(trace: _Trace, least_size: float, longest_ms: float) -> list[Change]:
 
 
 def _closed(values: Floats, width: int) -> Floats:
-    """The values with every valley narrower than `width` filled to its brim."""
+    """The values with every dip narrower than `width` filled in, which is a morphological closing."""
     padded: Floats = np.concatenate((np.full(width - 1, values[0]), values, np.full(width - 1, values[-1])))
     # scipy.ndimage has this, but importing it takes longer than scoring a whole session.
     for extreme in (np.maximum, np.minimum):
@@ -160,17 +175,46 @@ def _closed(values: Floats, width: int) -> Floats:
     return padded
 
 
+def _slow_lids(trace: _Trace, least_size: float, least_step: float) -> tuple[list[Change], list[Change]]:
+    """Finds a lid that stays low for longer than a dip, by its lifting, which is faster than a pupil widens.
+
+    The first list has each stretch from the lid's fall to the end of its rise. The second has the large
+    rises with no fall in sight, which are steps.
+    """
+    time_ms, level, lag = trace.time_ms, trace.level, _LIFT_MS // CELL_MS
+    rise = level[lag:] - level[:-lag]
+    if not (rise > least_size).any():
+        return [], []
+    rise -= _FASTEST_WIDENING * (time_ms[lag:] - time_ms[:-lag] - _LIFT_MS)  # Where samples are missing.
+    lowered, steps = [], []
+    for first, end in runs(rise > _FASTEST_WIDENING * _LIFT_MS):
+        last = end - 1 + lag
+        low, high = (quantile(level[max(cell - _LAG, 0) : cell + _LAG], 0.5) for cell in (first, last))
+        if min(rise[first:end].max(), high - low) <= least_size + trace.sideways_allowance(first, last):
+            continue
+        earliest = time_ms.searchsorted(time_ms[first] - _LONGEST_DROOP_MS)
+        (was_open,) = (level[earliest:first] > high - (high - low) / 4).nonzero()
+        lifted_ms = time_ms[last - lag // 2]
+        if len(was_open):
+            lowered.append(Change(time_ms[earliest + was_open[-1]], lifted_ms, low - high))
+        elif high - low > least_step + _allowance(
+            math.hypot(*map(np.ptp, trace.gaze(slice(first, last + 1))))
+        ):
+            steps.append(Change(time_ms[first + lag // 2], lifted_ms, high - low))
+    return lowered, steps
+
+
 def _steps(trace: _Trace, least_size: float) -> dict[Change, bool]:
     """Each sudden change, and whether a saccade explains it.
 
-    Where samples are missing, the pupil is allowed what it could really have done in that time.
+    Across missing samples, a change must also be more than a real pupil could make in that time.
     """
     time_ms, level, lag = trace.time_ms, trace.level, _STEP_MS // CELL_MS
     change = level[lag:] - level[:-lag]
     if not (np.abs(change) > least_size).any():
         return {}
     unseen_ms = np.maximum(time_ms[lag:] - time_ms[:-lag] - _STEP_MS, 0)
-    allowed = least_size + unseen_ms * np.where(change > 0, _FASTEST_WIDENING, _FASTEST_SHRINKING)
+    allowed = np.maximum(least_size, unseen_ms * np.where(change > 0, _FASTEST_WIDENING, _FASTEST_SHRINKING))
     steps = {}
     for first, end in runs(np.abs(change) > allowed):
         last = end - 1 + lag
@@ -186,7 +230,10 @@ def _steps(trace: _Trace, least_size: float) -> dict[Change, bool]:
 
 
 def _paired(is_explained: dict[Change, bool]) -> tuple[list[Change], list[Change]]:
-    """A step that the next one soon undoes is a long droop of the lid, or a false pupil. The rest last."""
+    """Sorts steps into passing faults and lasting steps, and leaves out those that a saccade explains.
+
+    If the next step soon undoes a step, a drooping lid or a false pupil lay between the two.
+    """
     droops, paired = [], set[Change]()
     for away, back in itertools.pairwise(is_explained):
         is_undone = abs(away.size + back.size) < abs(away.size) / 2

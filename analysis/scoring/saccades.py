@@ -16,6 +16,8 @@ _MOVING_DEG = 0.2  # In CHANGE_MS, which is 10 degrees a second.
 _MOVING_NOISE_MULTIPLE = 6  # Of the lower quartile of all movement, which for pure noise is 4.5 SD.
 _SMALLEST_DEG = 0.3
 _CLEAR_DEG = 1  # A smaller one may be a microsaccade, made while the eye still waits.
+_QUICKEST_REACTION_MS = 80  # A saccade that leaves sooner was planned before the bar was seen.
+_LONGEST_FLIGHT_MS = 100
 _LOOK_BACK_MS = 300
 _LOOK_AHEAD_MS = 1500
 
@@ -33,25 +35,40 @@ def first_look_ms(
     scale: PxPerDegree,
     *,
     within_ms: float,
+    shut_ms: float,
     is_on_bar: Callable[[float, float], bool],
 ) -> float:
-    """When the first saccade to the bar lands, if it leaves `within_ms` of the onset. Otherwise, the onset."""
+    """When the first saccade to the bar lands, if it leaves `within_ms` of the onset. Otherwise, the onset.
+
+    If a blink hid the bar for its first `shut_ms`, the saccade may leave that much later. A saccade that
+    is still in flight at the key press lands after the window's end.
+    """
     onset, end = window
-    nearby = kept.between(onset - _LOOK_BACK_MS, min(end, onset + within_ms + _LOOK_AHEAD_MS))
+    if not within_ms:
+        return onset
+    latest = min(onset + shut_ms + within_ms, end)
+    nearby = kept.between(onset - _LOOK_BACK_MS, latest + _LOOK_AHEAD_MS)
     early = [
         saccade
         for saccade in find_saccades(nearby, scale, from_ms=onset)
-        if within_ms and saccade.leaves_ms <= onset + within_ms and saccade.lands_ms > onset
+        if saccade.leaves_ms <= latest and onset < saccade.lands_ms < end + _LONGEST_FLIGHT_MS
     ]
 
-    def doubt(saccade: Saccade) -> tuple[bool, bool, bool]:
-        return not is_on_bar(*saccade.lands_at), saccade.degrees < _CLEAR_DEG, saccade.leaves_ms < onset
+    def doubts(saccade: Saccade) -> tuple[bool, bool, bool, bool]:
+        """The reasons to think that this is not the first look, with the weightiest first."""
+        too_soon = saccade.leaves_ms < onset + _QUICKEST_REACTION_MS
+        return (
+            not is_on_bar(*saccade.lands_at),
+            saccade.degrees < _CLEAR_DEG,
+            saccade.lands_ms >= end,
+            too_soon,
+        )
 
-    return min(early, key=doubt).lands_ms if early else onset
+    return min(early, key=doubts).lands_ms if early else onset
 
 
 def find_saccades(kept: Samples, scale: PxPerDegree, *, from_ms: float) -> list[Saccade]:
-    """Those that are seen to land. A move hidden by a blink leaves when the blink begins."""
+    """The saccades that end within these samples. One that a blink hides is dated from the blink's start."""
     cells, (x, y) = binned(kept.time_ms - from_ms, kept.x, kept.y, width_ms=CELL_MS)
     if len(cells) <= _LAG:
         return []

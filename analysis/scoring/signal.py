@@ -56,7 +56,7 @@ def runs(mask: Mask) -> list[tuple[int, int]]:
 
 
 def quantile(values: Floats, share: float) -> float:
-    """The value of that rank. On short arrays this is ten times quicker than numpy's own quantile."""
+    """The value that this share of the values lie below. It is ten times quicker than numpy's quantile."""
     rank = int(share * len(values))
     return float(np.partition(values, rank)[rank])
 

@@ -143,3 +143,38 @@ def test_a_review_gives_every_sample_its_verdict():
     assert sum(end - start for start, end in review.filled) == round(
         3000 * (1 - review.scored.row["pupil_reliable"])
     )
+
+
+def lowered(start, end, depth):
+    """A lid that falls in 60 ms, stays down, and lifts in 150 ms."""
+    return lambda time: 1 - depth * np.interp(time, (start, start + 60, end, end + 150), (0, 1, 1, 0))
+
+
+@each_rate
+@pytest.mark.parametrize("lid", [dip(5000, 600, 0.3), lowered(5000, 5800, 0.17), lowered(5000, 5800, 0.3)])
+def test_a_lid_that_stays_low_for_longer_than_a_dip_is_filled_in(rate, lid):
+    assert score(eye(area=lid, rate=rate))["pupil_area_change_pct"] == pytest.approx(10, abs=0.6)
+
+
+@each_rate
+@pytest.mark.parametrize(
+    ("lid", "exclusion"),
+    [
+        (dip(3300, 900, 0.3), "no_baseline"),
+        (lowered(3450, 3900, 0.17), "no_baseline"),
+        (lowered(2000, 3900, 0.3), "area_step"),
+    ],
+)
+def test_a_lid_that_is_low_throughout_the_baseline_excludes_the_pupil(rate, lid, exclusion):
+    assert score(eye(area=lid, rate=rate))["pupil_exclusion"] == exclusion
+
+
+@pytest.mark.parametrize(("back", "exclusion"), [(3450, None), (4050, "looked_away")])
+def test_a_baseline_spent_looking_at_the_keyboard_excludes_the_pupil(back, exclusion):
+    assert score(eye([(0, 590, 500), (3000, 590, 1000), (back, 590, 500)]))["pupil_exclusion"] == exclusion
+
+
+@pytest.mark.parametrize(("factor", "exclusion"), [(1.15, None), (1.35, "area_step")])
+def test_a_step_hidden_by_a_blink_excludes_the_pupil_if_no_pupil_widens_that_fast(factor, exclusion):
+    block = samples(x=590, pupil=lambda time: 1000 * between(5050, 9000, factor)(time), blinks=[(5000, 5120)])
+    assert score(block)["pupil_exclusion"] == exclusion

@@ -75,3 +75,32 @@ def test_the_final_prediction_is_where_gaze_rested_at_the_key():
     assert score(block, prediction_rt_s=1.87)["final_prediction"] == pytest.approx(15, abs=0.02)
     blinking = samples(x=lambda time: np.where(time < 2400, 340, 840), blinks=[(2900, 3050)])
     assert score(blinking)["final_prediction"] == pytest.approx(15)
+
+
+@pytest.mark.parametrize("start", [STAKE, AVATAR])
+def test_a_move_to_the_centre_that_was_planned_before_the_bar_appeared_is_not_the_first_look(start):
+    row = score(eye([(0, *start), (1030, 610, 500), (1300, 340, 500)]))
+    assert row["predicted_return"] == pytest.approx(5, abs=0.02) and row["h_gaze"] == 0
+
+
+@pytest.mark.parametrize(("blink", "is_scored_from_landing"), [((950, 1200), True), ((500, 750), False)])
+def test_a_blink_over_the_bars_onset_leaves_more_time_for_the_first_saccade(blink, is_scored_from_landing):
+    block = eye([(0, 620, 500), (1600, 340, 500)])
+    block.pupil_area[slice(*blink)] = 0
+    row = score(block)
+    assert (row["gaze_scored_from_ms"] > 600) == (row["h_gaze"] == 0) == is_scored_from_landing
+
+
+@pytest.mark.parametrize("rate", [250, 2000])
+@pytest.mark.parametrize("start", [CENTRE, STAKE, AVATAR])
+def test_a_key_pressed_as_the_first_saccade_lands_never_scores_where_gaze_began(start, rate):
+    def answer(leaves):
+        return score(eye([(0, *start), (leaves, 340, 500)], rate=rate), phases=PHASES | {"prediction": 2700})
+
+    assert answer(2940)["predicted_return"] == pytest.approx(5, abs=0.05)
+    assert answer(2980)["gaze_exclusion"] == "too_few_bins"
+
+
+def test_a_look_at_a_label_below_the_bar_may_be_over_a_degree_too_low():
+    row = score(eye([(0, *CENTRE), (1200, 340, 500), (2100, 840, 636 + 52)]))
+    assert row["final_prediction"] == pytest.approx(15, abs=0.02) and row["h_gaze"] > 0.9
