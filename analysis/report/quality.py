@@ -25,7 +25,7 @@ _REASONS = {
     "interrupted": "the trial was interrupted",
     "no_baseline": "the end of the baseline had too few reliable samples",
     "unreliable": "too little of the feedback was reliable",
-    "looked_away": "gaze was far from the outcome for most of the feedback",
+    "looked_away": "gaze was far from the outcome for most of the baseline or the feedback",
     "area_step": "the pupil's area made a sudden, lasting step",
 }
 

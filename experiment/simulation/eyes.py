@@ -27,7 +27,7 @@ _RESPONSE_LASTS_MS = 7000
 
 
 class Eyes:
-    """Plans are made as the task unfolds; samples are worked out from them only when asked for."""
+    """Told where to look and when to dilate as the task runs. The samples are computed later, on request."""
 
     def __init__(
         self,
@@ -86,7 +86,7 @@ class Eyes:
         return x + self.drift[0] + self._wander[0][loop], y + self.drift[1] + self._wander[1][loop]
 
     def samples(self, start_ms: int, end_ms: int) -> Samples:
-        """Rounded as a tracker's ASC file has them. What was planned for earlier is then forgotten."""
+        """The samples of this time, rounded as in an ASC file. Afterwards, no earlier time can be asked for."""
         time_ms = np.arange(start_ms, end_ms, dtype=np.float64)
         loop = np.arange(start_ms, end_ms) & (_NOISE_SAMPLES - 1)
         when, *path = np.array(self._path).T
@@ -146,7 +146,7 @@ def _correlated_noise(random: np.random.Generator, lag_1: float) -> Floats:
 
 
 def _slow_noise(random: np.random.Generator) -> Floats:
-    """The unrest of the pupil, or of gaze that is held on one place, under about 0.3 Hz."""
+    """Noise under about 0.3 Hz, for the slow wandering of a resting pupil or of steady gaze."""
     hertz = np.fft.rfftfreq(_NOISE_SAMPLES, 1 / RATE_HZ)
     return _shaped_noise(random, np.exp(-((hertz / 0.3) ** 2)))
 

@@ -49,7 +49,7 @@ def draw_habits(random: np.random.Generator) -> Habits:
         saccade_latency_s=(quickest_s, quickest_s + 0.2),
         reads_labels=random.uniform(0.1, 0.5),
         optimism_px=is_optimist * random.uniform(18, 37),
-        # Always to one side, as in one lab: errors to both sides would cancel, and hide what they do.
+        # Always on the right, as in one lab. With cameras on both sides, the biases would cancel out.
         camera_cm=(random.uniform(0, 5), 20, 55),
         pupil_fade_points=random.uniform(1, 3),
         pupil_stake_points=random.uniform(0.5, 1.5),

@@ -73,7 +73,7 @@ class Looking:
         return time
 
     def _labels_to_read(self, screen: Screen, x: float) -> list[Element]:
-        """The two nearest to the amount that they have in mind, ending with the nearer."""
+        """The labels that they read first, if any: the two nearest their answer at `x`, the nearer one last."""
         random, labels = self._streams["labels"], screen.find("label")
         if random.random() >= self._habits.reads_labels:
             return []
