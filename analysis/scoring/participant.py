@@ -90,7 +90,7 @@ def participant_row(facts: Row, trials: Sequence[Row], *, game: Game, settings: 
 
 
 def anxiety_group(gad7: float | None, stai_trait: float | None, settings: ParticipantSettings) -> str | None:
-    """High on either scale is high. Low needs every scale in use, since a missing one might be high."""
+    """One score at its cut-off makes the group "high". "Low" needs every score, as a missing one may be high."""
     scales = {"gad7": (gad7, settings.gad7_cutoff), "stai_trait": (stai_trait, settings.stai_trait_cutoff)}
     used = [scale for name, scale in scales.items() if settings.anxiety_scales in ("both", name)]
     if any(score is not None and score >= cutoff for score, cutoff in used):

@@ -32,7 +32,7 @@ class _Impression:
     """What a partner's outcomes have shown. Returns are positions along the bar."""
 
     expected: float = 0.5
-    side: int = 0
+    side: int = 0  # 1 after a clear gain, -1 after a clear loss, and 0 near break-even.
     run: int = 0  # Outcomes in a row that fell clearly on `side`.
 
     @property
@@ -41,7 +41,7 @@ class _Impression:
 
     @property
     def is_news(self) -> bool:
-        """The last outcome was one of the first on its side."""
+        """Whether the partner has only just begun to return gains, or only just begun to return losses."""
         return 0 < self.run <= _OUTCOMES_TO_SETTLE
 
     def update(self, outcome: float) -> None:
@@ -152,7 +152,7 @@ class SimulatedParticipant:
         self.eyes.dilate(1000 * onset + 200, peak)
 
     def _habitual_arousal(self) -> float:
-        """Both parts are centred, so that they leave a person's usual response as it is."""
+        """What tiredness and the stake add to the pupil's response. Each adds as much as it takes away."""
         habits, game = self._traits.habits, self._protocol.game
         progress = min(self._outcomes / (game.rounds * len(game.partners)), 1)
         is_high = self._stake == game.high_stake_dollars
