@@ -47,7 +47,7 @@ def require_outside_sessions(folder: Path) -> None:
 
 @contextlib.contextmanager
 def scratch_folder(parent: Path) -> Iterator[Path]:
-    """Not tempfile's, whose owner-only rights would stay on files that are moved out of it on Windows."""
+    """A hidden folder that is deleted afterwards. Files moved out of tempfile's would stay private on Windows."""
     scratch = parent / f".draft-{secrets.token_hex(6)}"
     scratch.mkdir(parents=True)
     try:
@@ -58,7 +58,7 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
 
 @contextlib.contextmanager
 def _scratch_beside(folder: Path) -> Iterator[Path]:
-    """Outside `folder` where possible, since that is what gets shared, and a killed run cannot clean up."""
+    """A scratch folder, outside `folder` if possible, since `folder` gets shared and a killed run cannot clean up."""
     folder.mkdir(parents=True, exist_ok=True)
     parent = folder.resolve().parent
     remove_unfinished(folder)
@@ -74,7 +74,7 @@ def _scratch_beside(folder: Path) -> Iterator[Path]:
 
 @contextlib.contextmanager
 def _held(scratch: Path) -> Iterator[Path]:
-    """The lock tells a folder that is in use from one whose program was killed. Either way, it ends deleted."""
+    """Lock a scratch folder, and delete it afterwards. A folder without a lock was left by a killed run."""
     lock = scratch.with_name(f"{scratch.name}.lock")
     with filelock.FileLock(lock, blocking=False):
         try:
@@ -126,7 +126,7 @@ def _move_in(scratch: Path, folder: Path, command: str) -> None:
 
 
 def _set_aside(folder: Path, edited: list[str]) -> None:
-    """Our own output, once someone has edited it, is their work too."""
+    """Move output files that someone has edited into a subfolder, so that their work is not overwritten."""
     kept = folder / f"edited-{secrets.token_hex(3)}"
     for name in edited:
         (kept / name).parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Two folders for one participant, as a stray copy or a second rig leaves. A mark or an import would reach only one."""
+"""Refuses two folders with one participant ID, as a stray copy or a second rig can leave."""
 
 import contextlib
 import re
@@ -13,13 +13,13 @@ from analysis.session.folder import current_header
 
 
 def loosely(participant: str) -> str:
-    """What IDs have in common that a spreadsheet, or a Windows disk, would take for the same."""
+    """The form in which IDs are compared. 007, 7 and 7.0 are one ID to a spreadsheet, as are P1 and p1 to Windows."""
     number = re.fullmatch(r"0*([0-9]+)(\.0)?", participant)
     return number[1] if number else participant.casefold()
 
 
 def by_participant(folders: Iterable[Path]) -> dict[str, Path]:
-    """The readable sessions, by their loose ID."""
+    """The sessions that can be read, each under its ID as `loosely` gives it."""
     named = {}
     for folder in folders:
         with contextlib.suppress(UserError, OSError):
@@ -28,6 +28,7 @@ def by_participant(folders: Iterable[Path]) -> dict[str, Path]:
 
 
 def without_twins(participants: dict[Path, str]) -> dict[str, Path]:
+    """Each folder under its loose ID. Raises `UserError` if two hold the same session, or share an ID."""
     for twins in _grouped({folder: session_id_of(folder) for folder in participants}).values():
         if len(twins) > 1:
             fullest = max(twins, key=_worth)
@@ -53,6 +54,6 @@ def _grouped(keys: dict[Path, str]) -> dict[str, list[Path]]:
 
 
 def _worth(folder: Path) -> tuple[bool, int]:
-    """The copy that holds a withdrawal must never be the one that is thrown away."""
+    """Rank copies of a session. One that holds a withdrawal comes first, and then the one with the longest log."""
     content = path.read_bytes() if (path := folder / LOG_NAME).exists() else b""
     return b'"withdrawn"' in content, len(content)

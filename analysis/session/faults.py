@@ -43,7 +43,7 @@ _WORDS: dict[FaultKind, str] = {
 
 @dataclass(frozen=True)
 class Fault:
-    """`path` is the file at fault, or the session's folder where that cannot be told. `numbers` are lines."""
+    """One fault. `path` is the file, or the session's folder if the file is unknown. `numbers` are line numbers."""
 
     path: Path
     kind: FaultKind

@@ -16,7 +16,11 @@ BACKUP_MARKER = ".trustgaze-backup"
 
 @dataclass
 class Found:
-    """`copies` gives each session's copies in deeper folders. `in_backups` are held by a backup alone."""
+    """The sessions that were found under `path`.
+
+    `folders` are those that count, and `copies` gives the other folders of each of them. `in_backups` are
+    sessions that were found only in a backup that lies inside the study.
+    """
 
     path: Path
     folders: list[Path] = field(default_factory=list)
@@ -27,12 +31,11 @@ class Found:
     def notices(self) -> list[str]:
         if self.folders == [self.path]:
             return []
+        copies = {copy for group in self.copies.values() for copy in group}
         lists = {
             "Included from subfolders": [folder for folder in self.folders if folder.parent != self.path],
-            "Passed over, as they are copies or lie in a backup": sorted(
-                {copy for copies in self.copies.values() for copy in copies} - set(self.folders)
-            )
-            + self.in_backups,
+            "Passed over, as they are copies": sorted(copies - set(self.folders)),
+            "Left out, as they lie in a backup (to include them, move them out of its folder)": self.in_backups,
         }
         return [
             f"{words}: {some([folder.relative_to(self.path) for folder in folders])}."
@@ -42,7 +45,11 @@ class Found:
 
 
 def find_sessions(path: Path) -> Found:
-    """Of a session's copies, those nearest the top count. Two that are equally near are left for `twins`."""
+    """Find the sessions in `path` and its subfolders, or the session that `path` itself is.
+
+    Where a session has several copies, the one in the shallowest folder counts. If two are equally shallow,
+    both are given, and `without_twins` refuses them.
+    """
     if is_session(path):
         ours = session_id_of(path)
         others = (folder for folder in sessions_under(study_of(path)) if not folder.samefile(path))
@@ -74,7 +81,7 @@ def sessions_under(path: Path, depth: int = MAX_DEPTH) -> Iterator[Path]:
 
 
 def session_id_of(folder: Path) -> str:
-    """From the header, or else from the log, so that a damaged session is still known."""
+    """The session's own ID, from its header or else from its log, so that a damaged session is still known."""
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
         if (session_id := str(json.loads((folder / HEADER_NAME).read_bytes())["session_id"])).isalnum():
             return session_id

@@ -2,20 +2,20 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from analysis.common.study_layout import HEADER_NAME, LOG_NAME, is_session
+from analysis.common.study_layout import LOG_NAME, is_session
 from analysis.errors import UserError, some
 from analysis.recording import Message, Recording
 from analysis.session import events as log
+from analysis.session.cross_checks import conflict_with, require_same_session
 from analysis.session.faults import Fault, UnreadableSession
 from analysis.session.finding import Found, find_sessions
 from analysis.session.header import Header, read_header
-from analysis.session.log_file import Line, Log, LogDamage, LogEnd, read_log
+from analysis.session.log_file import LogDamage, LogEnd, read_log
 from analysis.session.logged_parts import first_lost_part, logged_parts
 from analysis.session.withdrawals import Withdrawal, other_files, standing, traces_above, traces_in_files
 
@@ -27,10 +27,19 @@ SomeEvent = TypeVar("SomeEvent", bound=log.BaseEvent)
 
 @dataclass(frozen=True)
 class Session:
-    """`events` are those that are intact, and `damage` says where others are lost.
+    """One participant's session, as `open_session` reads it from its folder.
 
-    `header` has the participant's current ID. `unsealed` counts the first events, which have no checksum.
-    `traces` are signs of a withdrawal outside the log, and `conflicts` are copies that hold more than it.
+    A session has one or more parts. A new part begins at each resume, and whenever the tracker is reconnected.
+
+    Attributes:
+        folder: The session's folder.
+        header: What was fixed before the first trial, with the participant's current ID.
+        events: The log's intact events, in order. `all` and `last` pick out those of one class.
+        log_end: How many lines the log has had, and which of them were marks.
+        unsealed: How many of the first events were written in format 1, and so have no checksum.
+        damage: Each place where lines of the log are damaged or missing.
+        traces: Signs of a withdrawal in files other than the log.
+        conflicts: Copies of the log that hold events which the log itself lacks.
     """
 
     folder: Path
@@ -43,14 +52,16 @@ class Session:
     conflicts: list[Fault] = field(default_factory=list)
 
     def all(self, kind: type[SomeEvent]) -> list[SomeEvent]:
+        """Every event of one class from `analysis.session.events`, in the order in which they happened."""
         return [event for event in self.events if type(event) is kind]
 
     def last(self, kind: type[SomeEvent]) -> SomeEvent | None:
+        """The latest event of one class, or None if there is none."""
         return next((event for event in reversed(self.events) if type(event) is kind), None)
 
     @property
     def protocol(self) -> dict[str, Any]:
-        """All that shaped what the participant went through, an upgrade before a resume included."""
+        """The settings, texts and screens that the participant met, even if trustgaze was upgraded midway."""
         screens = max((part.screens_version for part in self.all(log.PartStarted)), default=0)
         is_mixed = screens > self.header.screens_version
         return self.header.protocol | ({"resumed_with_screens_version": screens} if is_mixed else {})
@@ -61,21 +72,23 @@ class Session:
 
     @property
     def trials_played(self) -> int:
-        """Trials whose outcome counts as shown."""
+        """How many trials were played as far as their outcome. A resumed session goes on with the next."""
         outcome, scored = self.last(log.Outcome), self.last(log.Scored)
         return max(outcome.trial if outcome else 0, scored.row.get("trial", 0) if scored else 0)
 
     @property
     def finished(self) -> bool:
+        """Whether every trial of the schedule was played."""
         return self.trials_played >= len(self.header.schedule)
 
     @property
     def closed(self) -> bool:
+        """Whether the session came to its end, so that nothing is left to resume."""
         return any(event.stage == "closed" for event in self.all(log.Ended))
 
     @property
     def status(self) -> str:
-        """Included, excluded or withdrawn. A session counts as withdrawn while that is in doubt, too."""
+        """`included`, `excluded` or `withdrawn`. A participant who may have withdrawn counts as withdrawn."""
         if self.withdrawals:
             return "withdrawn"
         return mark.status if (mark := self.last(log.Marked)) and mark.status == "excluded" else "included"
@@ -87,7 +100,7 @@ class Session:
 
     @property
     def doubt(self) -> Withdrawal | None:
-        """The trace that keeps the participant out, where none proves that they withdrew."""
+        """A sign that the participant may have withdrawn, or None if they surely did or surely did not."""
         traces = self.withdrawals
         return traces[0] if traces and not any(trace.is_certain for trace in traces) else None
 
@@ -98,6 +111,7 @@ class Session:
 
     @property
     def log_faults(self) -> list[Fault]:
+        """What is wrong with the log. The samples are checked only when they are read."""
         path = self.folder / LOG_NAME
         damaged = tuple(place.line for place in self.damage if place.kind == "damaged_lines")
         gaps = [place for place in self.damage if place.kind == "missing_lines"]
@@ -107,14 +121,12 @@ class Session:
             faults.append(Fault(path, "missing_lines", tuple(gap.line for gap in gaps), count))
         logged = {f"samples-{part.part:02d}.arrows" for part in self.all(log.PartStarted)}
         if unknown := sorted({file.name for file in self.folder.glob("samples-[0-9][0-9].arrows")} - logged):
-            faults.append(
-                Fault(self.folder, "disagrees", detail=f"{some(unknown)}, which the log does not name")
-            )
+            faults.append(Fault(self.folder, "disagrees", detail=f"{some(unknown)}, which the log lacks"))
         return faults + self.conflicts
 
     @property
     def questionnaires(self) -> dict[str, log.QuestionnaireDone]:
-        """The latest result of each."""
+        """The latest result of each questionnaire, by its name."""
         return {done.questionnaire: done for done in self.all(log.QuestionnaireDone)}
 
     @property
@@ -134,7 +146,7 @@ class Session:
 
     @property
     def lost_edfs(self) -> dict[str, Fault]:
-        """Of the missing EDFs, those that were once fetched whole."""
+        """The EDFs that were once fetched whole, and are now gone or cut short."""
         lost = {}
         for event in self.all(log.EdfFetched):
             if event.edf_name in self.missing_edfs and (path := self.folder / event.file).is_file():
@@ -149,21 +161,15 @@ class Session:
         return [name for name, path in self.edfs.items() if path is None]
 
     def changed_edf(self, name: str) -> Fault | None:
-        """Reads the whole file, to hold it against the checksum that was logged when it was fetched."""
+        """A fault if the EDF no longer has the checksum that was logged when it was fetched."""
         digest = {event.edf_name: event.sha256 for event in self.all(log.EdfFetched)}.get(name)
-        if (
-            digest
-            and (path := self.edfs.get(name))
-            and hashlib.sha256(path.read_bytes()).hexdigest() != digest
-        ):
-            return Fault(path, "damaged")
-        return None
+        path = self.edfs.get(name)
+        is_changed = digest and path and hashlib.sha256(path.read_bytes()).hexdigest() != digest
+        return Fault(path, "damaged") if path and is_changed else None
 
     def parts(self) -> list[tuple[log.PartStarted, list[Message], int]]:
         """Each part with its messages, and the number of its samples that are known to be on disk."""
-        return [
-            (part.started, part.messages, part.samples) for part in logged_parts(self.events, self.damage)
-        ]
+        return [(one.started, one.messages, one.samples) for one in logged_parts(self.events, self.damage)]
 
     def intact_samples(self) -> Iterator["PartSamples"]:
         """Each part's recording, without any batch of samples that is damaged."""
@@ -173,7 +179,7 @@ class Session:
             yield read_samples(self.folder, part, self.header.session_id)
 
     def recordings(self) -> Iterator[Recording]:
-        """Each part's recording. If any of it is lost, this raises `UserError`."""
+        """Each part's messages and raw samples. Raises `UserError` if any of them are damaged or lost."""
         if self.damage:
             raise UnreadableSession(self.log_faults[0])
         for part in self.intact_samples():
@@ -182,14 +188,29 @@ class Session:
             yield part.recording
 
 
-def open_session(folder: Path, copies: Sequence[Path] = ()) -> Session:
-    """A withdrawal in any of `copies`, which are other folders of the same session, holds too."""
-    header = read_header(folder)
+def open_session(folder: Path | str, copies: Sequence[Path] = ()) -> Session:
+    """Read a session's header and log, of any format so far. No file is changed, and no samples are read yet.
+
+    Args:
+        folder: The session's folder, which holds session.json.
+        copies: Other folders that hold the same session. A withdrawal in any of them counts too.
+
+    Returns:
+        The session. Damaged lines of the log are left out, and `log_faults` names them. A withdrawn session
+        opens like any other, so check `status` before you use its data.
+
+    Raises:
+        UserError: The header is missing, damaged or from a newer trustgaze, or the log is missing or belongs
+            to another session.
+    """
+    header = read_header(folder := Path(folder))
     found = read_log(folder, header)
-    _require_same_session(folder, header, found)
+    require_same_session(folder, header, found)
     others = other_files(folder, copies)
     traces = [*traces_in_files(others, header.session_id), *traces_above(folder, header.session_id)]
-    conflicts = [fault for path, lines in others.items() if (fault := _conflict(path, lines, found, header))]
+    conflicts = [
+        fault for path, lines in others.items() if (fault := conflict_with(path, lines, found, header))
+    ]
     while lost := first_lost_part(found.events, header):
         position, started = lost
         found.events.insert(position, started)
@@ -213,40 +234,6 @@ def current_header(folder: Path) -> Header:
     return open_session(folder).header if is_renamed else read_header(folder)
 
 
-def _require_same_session(folder: Path, header: Header, found: Log) -> None:
-    """Format 1 has no seals, but its messages name the session and the participant."""
-    recorded = [event for event in found.events[: found.unsealed] if isinstance(event, log.Recorded)]
-    text = "\n".join(message.text for event in recorded[:6] for message in event.messages)
-    sessions = re.findall(r"^SESSION (\S+) (\S+) \S+ (\S+)$", text, re.MULTILINE)
-    names = re.findall(r"^!V TRIAL_VAR participant (\S+)$", text, re.MULTILINE)
-    is_named = header.participant in names
-    if sessions and header.session_id not in (session_id for session_id, _, _ in sessions):
-        # One wrong character is damage, and does not make it another session's log.
-        if sum(map(str.__ne__, sessions[0][0], header.session_id)) > 2 or not is_named:
-            raise UnreadableSession(Fault(folder, "disagrees", detail="whose session it is"))
-    elif names and not is_named:
-        raise UnreadableSession(Fault(folder / HEADER_NAME, "renamed_by_hand", detail=names[0]))
-    elif (
-        sessions and sessions[0][1] in ("lab", "test", "pilot", "simulated") and sessions[0][1] != header.kind
-    ):
-        raise UnreadableSession(Fault(folder / HEADER_NAME, "edited"))
-
-
-def _conflict(path: Path, lines: list[Line], found: Log, header: Header) -> Fault | None:
-    """Withdrawals are left to `standing`, as are marks that the log's own last mark has overtaken."""
-    known = (
-        {event.model_dump_json() for event in found.events} if any(line.event for line in lines) else set()
-    )
-    marked_at = max((event.at for event in found.events if isinstance(event, log.Marked)), default="")
-    kinds = {
-        event.event: None
-        for event, session in ((line.event, line.session) for line in lines)
-        if event and session in (None, header.session_id) and event.model_dump_json() not in known
-        if not (isinstance(event, log.Marked) and (event.status == "withdrawn" or event.at < marked_at))
-    }
-    return Fault(path, "conflict_copy", detail=some(list(kinds))) if kinds else None
-
-
 def session_folders(path: Path) -> list[Path]:
     """`path` if it is a session, or else the sessions directly inside it."""
     if is_session(path):
@@ -255,6 +242,7 @@ def session_folders(path: Path) -> list[Path]:
 
 
 def require_found(path: Path) -> Found:
+    """Like `find_sessions`, but raises `UserError` if there is none."""
     if not path.exists():
         raise UserError(f"{path} does not exist. Check the path.")
     if not (found := find_sessions(path)).folders:

@@ -78,7 +78,7 @@ def read_header(folder: Path) -> Header:
 
 
 def _has_its_sections(header: Header) -> bool:
-    """Format 1 has no checksum, so one changed letter can take away a key that every reader counts on."""
+    """Whether the keys that every reader needs are there. In format 1, one damaged letter can take one away."""
     items = (item for form in header.questionnaires.values() for item in form["items"])
     return {"protocol", "rig", "scoring"} <= header.config.keys() and all("id" in item for item in items)
 

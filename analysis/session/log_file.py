@@ -26,12 +26,13 @@ _EVENT: TypeAdapter[log.Event] = TypeAdapter(Annotated[log.Event, Field(discrimi
 _KINDS = {kind.model_fields["event"].default.encode() for kind in get_args(log.Event)}
 _SEAL_START = b',"seal":"'
 _SEAL = re.compile(rb',"seal":"(\S+) ([0-9]{1,9}) ([0-9a-f]{8})"}')
+_WITHDRAWAL = re.compile(rb'"status":"w')
 _MARK_KEYS = {name.encode() for name in (*log.Marked.model_fields, "seal")}
 _NEVER_REPEATED = (log.PartStarted, log.Recorded, log.Outcome, log.Scored)
 
 
 class Line(NamedTuple):
-    """`event` is None if the line is damaged. A line of format 1 has no seal: no `session`, and `number` 0."""
+    """One line of a log. `event` is None if it is damaged. Format 1 has no seals, so no `session` or `number`."""
 
     text: bytes
     event: log.Event | None
@@ -55,7 +56,7 @@ class LogDamage:
 
 
 class LogEnd(Strict):
-    """How many lines the log had when it was last closed, and which were marks. A lost end shows by this."""
+    """log-end.json: how many lines the log had when it was last closed, and which of them were marks."""
 
     session_id: str
     lines: int = 0
@@ -64,7 +65,7 @@ class LogEnd(Strict):
 
 @dataclass
 class Log:
-    """`unsealed` counts the events, all at the start, that version 0.1.0 wrote."""
+    """A log's intact events, and its damage. The first `unsealed` events were written in format 1."""
 
     end: LogEnd
     events: list[log.Event] = field(default_factory=list)
@@ -79,7 +80,7 @@ def sealed(record: Strict, session_id: str, number: int) -> bytes:
 
 
 def read_lines(path: Path) -> list[Line]:
-    """An editor or git may have changed the line ends, or put a byte-order mark in front."""
+    """Read a log's lines. Other line ends, or a byte-order mark from an editor, do no harm."""
     require_file(path, max_mb=MAX_LOG_MB)
     return [_line(text.strip()) for text in path.read_bytes().removeprefix(codecs.BOM_UTF8).splitlines()]
 
@@ -112,13 +113,13 @@ def read_log(folder: Path, header: Header) -> Log:
             following = ordered[index + 1][1].event if index + 1 < len(ordered) else None
             is_last = line_place == len(lines) and not path.read_bytes().endswith((b"\n", b"\r"))
             could_be_mark, was = _what_it_was(line.text)
-            if (
-                is_last and last < end.lines
-            ):  # The log was cut short, and the record of its end tells what is lost.
+            # If the log was cut short, log-end.json tells whether a mark was among the lost lines.
+            if is_last and last < end.lines:
                 could_be_mark = max(end.marks, default=0) > last
             was_passed_over = isinstance(following, log.TornLine) and not (is_closed and could_be_mark)
             is_torn = is_last and not is_closed and last >= end.lines and not _SEAL.search(line.text)
-            if not (was_passed_over or is_torn):
+            # A crash excuses a half-written line, but never one that still shows a withdrawal.
+            if _WITHDRAWAL.search(line.text) or not (was_passed_over or is_torn):
                 found.damage.append(
                     LogDamage("damaged_lines", len(found.events), line_place, could_be_mark, was)
                 )
@@ -144,7 +145,7 @@ def session_named_in(path: Path) -> str | None:
 
 
 def _unsealed(text: bytes) -> tuple[bytes, str | None, int]:
-    """The record's own JSON, its session and its number. A broken seal stays on, so the JSON is refused."""
+    """Split a line into its JSON, its session and its number. A wrong seal is left on, so that parsing fails."""
     seal = _SEAL.fullmatch(text, max(text.rfind(_SEAL_START), 0))
     if seal and zlib.crc32(text[: seal.start(3)]) == int(seal[3], 16):
         return text[: seal.start()] + b"}", seal[1].decode(), int(seal[2])
@@ -175,7 +176,7 @@ def _in_order(lines: list[Line], header: Header) -> Iterator[tuple[int, Line]]:
 
 
 def _what_it_was(text: bytes) -> tuple[bool, str | None]:
-    """Whether a damaged line could be or could hide a mark, and its kind if it is plainly one other event."""
+    """Whether a damaged line could hold a mark, and which kind of event it was, if that can be told."""
     if re.search(rb'marked|withdrawn|"status"|[^ -~]{16}', text):
         return True, None
     kinds = [kind for kind in re.findall(rb'"event":"(\w+)"', text) if kind in _KINDS]
@@ -184,7 +185,7 @@ def _what_it_was(text: bytes) -> tuple[bool, str | None]:
 
 
 def _read_end(folder: Path, session_id: str) -> LogEnd:
-    """The log stands without this file, so one that is missing or damaged is passed over."""
+    """Read log-end.json. The log can be read without it, so one that is missing or damaged is ignored."""
     with contextlib.suppress(OSError, ValidationError):
         record, session, _ = _unsealed((folder / LOG_END_NAME).read_bytes().strip())
         if session == session_id:

@@ -49,7 +49,7 @@ def logged_parts(events: Sequence[log.Event], damage: Sequence[LogDamage]) -> li
 
 
 def first_lost_part(events: Sequence[log.Event], header: Header) -> tuple[int, log.PartStarted] | None:
-    """A part whose opening line is lost: where that line stood, and what stands in for it."""
+    """Find the first part whose `PartStarted` line is lost. Gives its place among the events, and a substitute."""
     number = 0
     for position, event in enumerate(events):
         if isinstance(event, log.PartStarted):
@@ -70,7 +70,7 @@ def _part_of(event: log.Recorded) -> int | None:
 
 
 def _stand_in(part: int, first: log.Recorded, header: Header) -> log.PartStarted:
-    """The rig as the header has it. What was measured on the day is unknown, and `versions` is empty."""
+    """A substitute `PartStarted`, made from the header's rig. What was measured on the day is NaN or empty."""
     rig = header.config["rig"]
     screen: dict[str, Any] = dict.fromkeys(log.ScreenGeometry.model_fields, math.nan) | {
         name: rig["screen"][name] for name in ("width_px", "height_px", "refresh_hz")
@@ -90,7 +90,7 @@ def _stand_in(part: int, first: log.Recorded, header: Header) -> log.PartStarted
 
 
 def _drop_open_trial(messages: list[Message]) -> None:
-    """Otherwise the end of a later trial could be taken for the end of this one."""
+    """Remove the messages of an unfinished trial, so that a later trial's end is not taken for its own."""
     for index in reversed(range(len(messages))):
         if messages[index].text.startswith("TRIAL_RESULT"):
             return

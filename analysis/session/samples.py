@@ -32,7 +32,7 @@ def samples_path(folder: Path, part: int) -> Path:
 
 
 def as_batch(samples: Samples) -> pa.RecordBatch:
-    """From bare buffers: handed arrays, pyarrow would import pandas, in the middle of the first trial."""
+    """The samples as an Arrow batch. Given arrays and not buffers, pyarrow would import pandas during a trial."""
     buffers = (pa.py_buffer(np.ascontiguousarray(column, np.float64)) for column in samples.columns)
     columns = [pa.Array.from_buffers(pa.float64(), len(samples), [None, buffer]) for buffer in buffers]
     return pa.RecordBatch.from_arrays(columns, schema=SCHEMA)
@@ -51,7 +51,7 @@ class PartSamples(NamedTuple):
 
 
 def read_samples(folder: Path, part: LoggedPart, session_id: str) -> PartSamples:
-    """Every batch that is as the log describes it."""
+    """Read a part's samples, leaving out any batch that does not match what the log says of it."""
     path = samples_path(folder, part.started.part)
     content = path.read_bytes() if path.exists() else b""
     is_checked = any(event.batch for event in part.recorded)
@@ -73,7 +73,7 @@ def read_samples(folder: Path, part: LoggedPart, session_id: str) -> PartSamples
 
 
 def _trials_of(part: LoggedPart, lost: list[int]) -> set[int]:
-    """A trial that was played again depends only on its last attempt's batches."""
+    """The trials that the lost batches belong to. Of a trial that was repeated, only the last attempt counts."""
     trials: set[int] = set()
     number = 0
     for index, event in enumerate(part.recorded):
@@ -86,16 +86,15 @@ def _trials_of(part: LoggedPart, lost: list[int]) -> set[int]:
 
 
 def _checked(content: bytes, part: LoggedPart) -> tuple[list[Samples], list[int], int]:
-    """The intact batches, which events lost theirs, and how many more batches the file holds."""
+    """Check each batch's checksum. Gives the intact ones, the indices of the lost ones, and how many are unlogged."""
     blocks, lost, end, rate_hz = [], [], 0, part.started.rate_hz
     for index, batch in enumerate(event.batch for event in part.recorded):
         if batch:
             end = batch.start + batch.size
             stored = memoryview(content)[batch.start : end]
             if zlib.crc32(stored) == batch.checksum:
-                *_, message = pa.ipc.MessageReader.open_stream(
-                    pa.py_buffer(stored)
-                )  # The first has the schema.
+                # The first batch is stored with the schema in front of it.
+                *_, message = pa.ipc.MessageReader.open_stream(pa.py_buffer(stored))
                 blocks.append(_samples(message, rate_hz))
             else:
                 lost.append(index)
@@ -103,7 +102,7 @@ def _checked(content: bytes, part: LoggedPart) -> tuple[list[Samples], list[int]
 
 
 def _counted(content: bytes, part: LoggedPart) -> tuple[list[Samples], list[int], int]:
-    """The same for format 1, whose log gives only the number of samples and the times of the messages."""
+    """As `_checked`, for format 1, whose log gives only the number of samples and the times of the messages."""
     blocks = list(_readable(content, part.started.rate_hz))
     counts = [0, *(event.samples for event in part.recorded)]
     totals = [0, *itertools.accumulate(map(len, blocks))]
@@ -120,7 +119,7 @@ def _counted(content: bytes, part: LoggedPart) -> tuple[list[Samples], list[int]
 
 
 def _readable(content: bytes, rate_hz: float) -> Iterator[Samples]:
-    """Past a damaged batch, reading goes on at the next that can be found."""
+    """Every batch that can be read. After a damaged one, reading goes on at the next."""
     reader, start = pa.BufferReader(content), 0
     while (start := content.find(_MESSAGE_START, start)) >= 0:
         reader.seek(start)

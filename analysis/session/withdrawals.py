@@ -31,7 +31,7 @@ class Withdrawal:
 
 
 def record_name(session_id: str, token: str) -> str:
-    """The name says it all, so the record holds even when its text is damaged."""
+    """The name of a withdrawal's own file. It holds all that is needed, in case the file's text is damaged."""
     return f"withdrawn-{session_id}-{token}.txt"
 
 
@@ -67,7 +67,7 @@ def traces_in_files(files: dict[Path, list[Line]], session_id: str) -> Iterator[
 
 
 def traces_above(path: Path, session_id: str) -> Iterator[Withdrawal]:
-    """The study's own records. They outlast a session's folder that is deleted, or restored from before."""
+    """The withdrawals in the study's `withdrawals` folder, which remain if a session is deleted or restored."""
     for above in path.resolve().parents[:MAX_DEPTH]:
         for file in (above / WITHDRAWALS_FOLDER).glob("*") if _is_open(above / WITHDRAWALS_FOLDER) else ():
             record = _RECORD.search(file.name) or (file.is_file() and _RECORD.search(_start_of(file)))

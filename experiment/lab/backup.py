@@ -1,16 +1,10 @@
 """Copies a study to a second place, and verifies it. Nothing there is ever lost."""
 
-import codecs
 import contextlib
-import datetime
-import json
-import os
-import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
-from analysis.common.output import checksum
 from analysis.common.study_layout import CONFIG_NAME, HEADER_NAME, LOG_NAME, home_of, is_session
 from analysis.errors import UserError
 from analysis.session.faults import Fault
@@ -20,30 +14,17 @@ from analysis.session.header import read_header
 from analysis.session.log_file import LOG_END_NAME
 from analysis.session.withdrawals import WITHDRAWALS_FOLDER, record_name
 from experiment.design.questionnaire import FOLDER_NAME
-from experiment.lab.closing import QUALITY_NAME, SCORES_NAME
-from experiment.storage.durable import sync_file
-from experiment.storage.journal import locked, timestamp
+from experiment.lab.backup_folder import Backup, is_copied, is_start_of
+from experiment.lab.backup_receipt import DERIVED_FILES, file_sizes, write_receipt
+from experiment.storage.journal import locked
 from experiment.storage.participant_ids import USED_IDS_NAME
 from stimuli.wording import TEXTS_NAME
 
-RECEIPT_NAME = ".backed-up.json"
-EARLIER_FOLDER = "earlier-versions"
-_DERIVED = (SCORES_NAME, QUALITY_NAME, LOG_END_NAME)
-
-
-@dataclass
-class Backup:
-    """`sessions` counts those whose copy is whole and verified."""
-
-    folder: Path
-    sessions: int = 0
-    copied: int = 0
-    notices: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
+_RECORDED_SUFFIXES = (".jsonl", ".arrows", ".edf")
 
 
 def back_up(path: Path, destination: Path) -> Backup:
-    """`path` is a study, or one of its sessions. The copy is a folder of the study's name in `destination`."""
+    """Back up a study, or one of its sessions, into a folder of the study's name in `destination`."""
     from analysis.common.parallel import in_parallel
 
     found = require_found(path)
@@ -66,8 +47,7 @@ def back_up(path: Path, destination: Path) -> Backup:
 
     for home in sorted({study, *(folder.parent for folder in folders)}):
         for source in _study_files(home):
-            if earlier := _replace(source, backup.folder / source.relative_to(study), backup):
-                backup.notices.append(f"{source.name} has changed. The earlier copy is kept as {earlier}.")
+            _copy_editable(source, backup.folder / source.relative_to(study), backup)
     _follow_moves(study, folders, backup)
 
     def copy_session(folder: Path) -> None:
@@ -81,31 +61,17 @@ def back_up(path: Path, destination: Path) -> Backup:
     return backup
 
 
-def is_backed_up(folder: Path) -> bool:
-    """Raw data only ever grow, so their sizes tell whether the last backup still covers them."""
-    return _receipt(folder).get("sizes") == _raw_sizes(folder)
-
-
-def last_backup_of(folder: Path) -> Path | None:
-    """The session's copy in its last backup, if that disk is connected."""
-    with contextlib.suppress(OSError, KeyError):
-        copy = Path(str(_receipt(folder)["to"]))
-        if is_session(copy) and session_id_of(copy) == session_id_of(folder):
-            return copy
-    return None
-
-
-def _receipt(folder: Path) -> dict[str, object]:
-    try:
-        return dict(json.loads((folder / RECEIPT_NAME).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {}
-
-
 def _study_files(home: Path) -> list[Path]:
     listed = [*(home / FOLDER_NAME).glob("[!.]*.yaml"), *(home / WITHDRAWALS_FOLDER).glob("[!.]*")]
     named = [home / name for name in (CONFIG_NAME, TEXTS_NAME, USED_IDS_NAME)]
     return [path for path in (*named, *sorted(listed)) if path.is_file()]
+
+
+def _copy_editable(source: Path, target: Path, backup: Backup) -> None:
+    """Copy a file that people may rightly change, such as a config or their own notes."""
+    has_only_grown = source.name == USED_IDS_NAME and target.exists() and is_start_of(target, source)
+    if earlier := backup.store(source, target, keep=not has_only_grown):
+        backup.notices.append(f"{source.name} has changed. The earlier copy is kept as {earlier}.")
 
 
 def _follow_moves(study: Path, folders: Sequence[Path], backup: Backup) -> None:
@@ -137,28 +103,34 @@ def _locked_if_writable(folder: Path) -> Iterator[None]:
 
 
 def _copy_session(folder: Path, target: Path, backup: Backup) -> None:
+    """Copy a session's files. Where the two copies of its data differ, the intact one stays in the backup."""
     from analysis.study.verifying import faults_in
 
-    _write_receipt(folder, target, sizes=None)
+    write_receipt(folder, target, sizes=None)
     _require_same_session(folder, target)
     problems = _withdrawals_taken_back(folder, target)
-    sizes, faults = _raw_sizes(folder), faults_in(folder)
-    changed = [name for name in sizes if not _is_copied(folder / name, target / name)]
+    sizes, faults = file_sizes(folder), faults_in(folder)
+    recorded = [name for name in sizes if name == HEADER_NAME or name.lower().endswith(_RECORDED_SUFFIXES)]
+    for name in sorted(sizes.keys() - recorded):
+        _copy_editable(folder / name, target / name, backup)
+    changed = [name for name in recorded if not is_copied(folder / name, target / name)]
     differing = [name for name in changed if not _may_replace(folder / name, target / name)]
     their_faults = faults_in(target) if differing else []
     for name in changed:
         source, copy = folder / name, target / name
         if name not in differing:
-            _replace(source, copy, backup, keep=False)
-        elif not _blames(faults, source) and (_blames(their_faults, copy) or _is_cut(copy, source)):
-            kept = _replace(source, copy, backup)
+            backup.store(source, copy, keep=False)
+        elif not _blames(faults, source) and (_blames(their_faults, copy) or is_start_of(copy, source)):
+            kept = backup.store(source, copy)
             backup.problems.append(
                 f"The backup's copy of {source} was damaged, and the study's is intact. The backup now has the "
                 f"study's, and the damaged one is kept as {kept}. The backup disk may be failing."
             )
         else:
-            kept = _copy(source, _earlier_name(copy, source, backup), backup)
-            is_ours = not _blames(their_faults, copy) and (_blames(faults, source) or _is_cut(source, copy))
+            kept = backup.set_aside(source, copy)
+            is_ours = not _blames(their_faults, copy) and (
+                _blames(faults, source) or is_start_of(source, copy)
+            )
             problems.append(
                 f"The study's copy, {source}, is damaged or out of date, and the backup's is intact. "
                 f"Copy {copy} over it. What the study now has is kept as {kept}."
@@ -166,29 +138,23 @@ def _copy_session(folder: Path, target: Path, backup: Backup) -> None:
                 else f"{copy} differs from the study's copy, and it cannot be told which is right. The study's "
                 f"is kept as {kept}. Find out which is right, and copy it over the other."
             )
-    for name in _DERIVED:
+    for name in DERIVED_FILES:
         if (folder / name).is_file() and not (problems and (target / name).exists()):
-            _replace(folder / name, target / name, backup, keep=name != LOG_END_NAME)
-    problems += [
-        f"In the study, {fault}"
-        + (" The backup has no better copy." if _is_same_in(target, folder, fault) else "")
-        for fault in faults
-        if not any(fault.path == folder / name for name in differing)
-    ]
+            backup.store(folder / name, target / name, keep=name != LOG_END_NAME)
+    for fault in faults:
+        if not any(fault.path == folder / name for name in differing):
+            is_in_both = fault.path.is_file() and fault.path.is_relative_to(folder)
+            problems.append(
+                f"In the study, {fault}" + (" The backup has no better copy." if is_in_both else "")
+            )
     backup.problems += problems
     if not problems:
-        _write_receipt(folder, target, sizes=sizes)
+        write_receipt(folder, target, sizes=sizes)
         backup.sessions += 1
         if missing := open_session(folder).missing_edfs:
             backup.notices.append(
                 f"{folder.name} still lacks {', '.join(missing)}. Run `trustgaze fetch-edf`."
             )
-
-
-def _write_receipt(folder: Path, target: Path, *, sizes: dict[str, int] | None) -> None:
-    receipt = {"at": timestamp(), "to": str(target), "sizes": sizes}
-    with contextlib.suppress(OSError):  # The study may be read-only.
-        (folder / RECEIPT_NAME).write_text(json.dumps(receipt), encoding="utf-8")
 
 
 def _require_same_session(folder: Path, target: Path) -> None:
@@ -220,10 +186,6 @@ def _withdrawals_taken_back(folder: Path, target: Path) -> list[str]:
     ]
 
 
-def _is_copied(source: Path, copy: Path) -> bool:
-    return copy.exists() and checksum(source) == checksum(copy)
-
-
 def _may_replace(source: Path, copy: Path) -> bool:
     """Whether the copy holds nothing that the source lacks."""
     if not copy.exists():
@@ -231,70 +193,10 @@ def _may_replace(source: Path, copy: Path) -> bool:
     if source.name == HEADER_NAME:
         with contextlib.suppress(UserError):
             return read_header(source.parent) == read_header(copy.parent)
-    return source.suffix in (Path(LOG_NAME).suffix, ".arrows") and _is_cut(copy, source)
-
-
-def _is_cut(shorter: Path, longer: Path) -> bool:
-    return _content(longer).startswith(_content(shorter))
-
-
-def _content(path: Path) -> bytes:
-    """A log is the same log whatever its line ends are."""
-    content = path.read_bytes()
-    return (
-        b"\n".join(content.removeprefix(codecs.BOM_UTF8).splitlines()) if path.name == LOG_NAME else content
-    )
+    return source.suffix in (".jsonl", ".arrows") and is_start_of(copy, source)
 
 
 def _blames(faults: Sequence[Fault], path: Path) -> bool:
-    """A fault of the whole folder could lie in any file of it that was checked."""
+    """Whether any of the faults could lie in this file. A fault of the whole folder could lie in several."""
     is_checked = path.name in (HEADER_NAME, LOG_NAME) or path.suffix == ".arrows"
     return any(fault.path == path or (fault.path == path.parent and is_checked) for fault in faults)
-
-
-def _is_same_in(target: Path, folder: Path, fault: Fault) -> bool:
-    return fault.path.is_file() and (target / fault.path.relative_to(folder)).exists()
-
-
-def _replace(source: Path, target: Path, backup: Backup, *, keep: bool = True) -> Path | None:
-    """The current file takes the real name. Gives the place where the one that it replaced is kept."""
-    if _is_copied(source, target):
-        return None
-    is_kept = keep and target.exists() and not (source.name == USED_IDS_NAME and _is_cut(target, source))
-    earlier = _copy(target, _earlier_name(target, target, backup), backup) if is_kept else None
-    _copy(source, target, backup)
-    return earlier
-
-
-def _earlier_name(target: Path, content: Path, backup: Backup) -> Path:
-    """Apart from the study's files, so that a restored study never reads it."""
-    day = datetime.date.fromtimestamp(content.stat().st_mtime)
-    place = backup.folder / EARLIER_FOLDER / target.relative_to(backup.folder)
-    return place.with_stem(f"{target.stem}.{day}.{checksum(content)[:8]}")
-
-
-def _copy(source: Path, target: Path, backup: Backup) -> Path:
-    digest = checksum(source)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
-    try:
-        shutil.copyfile(source, draft)
-        sync_file(draft)
-        if checksum(draft) != digest:
-            raise UserError(
-                f"The copy of {source} does not match it. The backup disk may be failing: use another."
-            )
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
-    backup.copied += not target.is_relative_to(backup.folder / EARLIER_FOLDER)
-    return target
-
-
-def _raw_sizes(folder: Path) -> dict[str, int]:
-    names = {path: path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()}
-    return {
-        name.as_posix(): path.stat().st_size
-        for path, name in names.items()
-        if str(name) not in _DERIVED and not any(part.startswith(".") for part in name.parts)
-    }

@@ -1,20 +1,22 @@
 """Marks a session, or gives it another ID. Both are events in its log."""
 
 import contextlib
+import itertools
 import secrets
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
 from analysis.common.output import remove_unfinished
-from analysis.common.study_layout import FOLDER_PREFIX, home_of, is_session
+from analysis.common.study_layout import FOLDER_PREFIX, LOG_NAME, home_of, is_session
 from analysis.errors import UserError
 from analysis.session.duplicate_ids import loosely, without_twins
 from analysis.session.events import Marked, Renamed
 from analysis.session.finding import find_sessions, session_id_of
 from analysis.session.folder import current_header
+from analysis.session.log_file import session_named_in
 from analysis.session.withdrawals import WITHDRAWALS_FOLDER, record_name
-from experiment.lab.backup import last_backup_of
+from experiment.lab.backup_receipt import last_backup_of
 from experiment.storage.durable import sync_file
 from experiment.storage.journal import open_journal
 from experiment.storage.participant_ids import folder_for, holder_of, remember_used, require_valid
@@ -37,7 +39,7 @@ def session_named(name: str, study: Path) -> Path:
 def mark_session(
     folder: Path, status: Literal["excluded", "withdrawn", "included"], reason: str
 ) -> tuple[str, list[str]]:
-    """Gives the participant's ID, and notices."""
+    """Mark a session. Gives the participant's ID, and any notices for the operator."""
     if status == "withdrawn":
         return _withdraw(folder, reason)
     with open_journal(folder, find_sessions(folder).copies[folder]) as journal:
@@ -53,7 +55,7 @@ def mark_session(
 
 
 def rename_session(folder: Path, participant: str, reason: str) -> tuple[str, Path]:
-    """Gives the earlier ID, and the folder, which is renamed too where that can be done."""
+    """Give a session another ID, and rename its folder if possible. Gives the earlier ID and the folder."""
     require_valid(participant)
     study, place = home_of(folder), folder.resolve()
     if holder := holder_of(study, participant, apart_from=place):
@@ -70,13 +72,13 @@ def rename_session(folder: Path, participant: str, reason: str) -> tuple[str, Pa
 
 
 def _withdraw(folder: Path, reason: str) -> tuple[str, list[str]]:
-    """The records come first, so the withdrawal holds even if the log is damaged or in use."""
+    """Write the withdrawal's own files before the log, so that it holds even if the log is damaged or in use."""
     token, study = secrets.token_hex(6), home_of(folder)
-    name = record_name(session_id_of(folder), token)
-    _write_record(folder / name)
+    names = [record_name(session_id, token) for session_id in _possible_session_ids(folder, study)]
+    _write_record(folder / names[0])
     notices = []
     places = [study / WITHDRAWALS_FOLDER, *filter(None, [last_backup_of(folder)])]
-    for place in places:
+    for place, name in itertools.product(places, names):
         try:
             _write_record(place / name)
         except OSError as error:
@@ -86,9 +88,18 @@ def _withdraw(folder: Path, reason: str) -> tuple[str, list[str]]:
             journal.record(Marked(status="withdrawn", reason=reason, token=token))
         notices += map(str, journal.session.log_faults)
     except (UserError, OSError) as error:
-        notices.append(f"The withdrawal holds, as {name} records it. Its reason could not be logged: {error}")
+        notices.append(
+            f"The withdrawal holds, as {names[0]} records it. Its reason could not be logged: {error}"
+        )
     _remove_unfinished_output([study, *study.glob("[!.]*/")])
     return _participant_in(folder), notices
+
+
+def _possible_session_ids(folder: Path, study: Path) -> list[str]:
+    """The header and the log name different sessions if one is damaged, or was copied from another session."""
+    named = {session_id_of(folder), session_named_in(folder / LOG_NAME) or session_id_of(folder)}
+    others = {session_id_of(other) for other in find_sessions(study).folders if not other.samefile(folder)}
+    return sorted(named - others or named)
 
 
 def _write_record(path: Path) -> None:
@@ -108,7 +119,7 @@ def _remove_unfinished_output(folders: Iterable[Path]) -> None:
 
 
 def _participant_in(folder: Path) -> str:
-    """The folder's name counts only where its files cannot be read."""
+    """The participant's ID. It is taken from the folder's name only if the files cannot be read."""
     try:
         return current_header(folder).participant
     except (UserError, OSError):

@@ -10,13 +10,13 @@ from analysis.session.faults import Fault
 from analysis.session.folder import Session, open_session, require_found
 from analysis.session.withdrawals import explain_doubt
 from analysis.settings import find_config, read_changes, resolve_game, resolve_scoring
-from experiment.lab.backup import is_backed_up
+from experiment.lab.backup_receipt import is_backed_up
 
 HEADINGS = ("ID", "Kind", "Trials", "State", "Excluded", "EDF", "Backup", "Bonus")
 
 
 def status_rows(path: Path, config: Path | None) -> tuple[list[tuple[str, ...]], list[str], list[str]]:
-    """A row for each session, from the scores made online, then notices, and a message for each fault."""
+    """Gives a row for each session, then notices, then problems. The rows use the scores made during the session."""
     changes = read_changes(find_config(path), config).keys
     rows = []
     problems: list[str] = []

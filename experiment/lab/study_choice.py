@@ -60,7 +60,7 @@ def _studies(folders: Iterable[Path]) -> list[Path]:
 
 
 def _has_session(folder: Path, kinds: Collection[str]) -> bool:
-    """Only sessions directly inside count, or the folder above a study would pass for one."""
+    """Whether a session of these kinds lies directly in `folder`. With subfolders, a study's parent would count."""
     for header in folder.glob(f"[!.]*/{HEADER_NAME}"):
         with contextlib.suppress(UserError, OSError):
             if read_header(header.parent).kind in kinds:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 class AppendOnlyFile:
-    """What a full disk refuses stays in memory, and the next flush goes on from that very byte."""
+    """A file that only grows. Bytes that a full disk refuses stay in memory, and the next flush writes them."""
 
     closed = False  # pyarrow asks.
 

@@ -57,9 +57,10 @@ class _SamplesFile(AppendOnlyFile):
 
 
 class Journal:
-    """`session` always shows the state that the log implies, records not yet saved included.
+    """Appends events and samples to a session's files.
 
-    `listener` is told of each new event.
+    `session` is kept up to date, and includes events that are not yet saved. `listener` is called with each
+    new event.
     """
 
     def __init__(self, session: Session) -> None:
@@ -95,7 +96,7 @@ class Journal:
         self.save()
 
     def save(self, *, sync: bool = True) -> None:
-        """Samples go first, so the log never counts one that is not on disk."""
+        """Write what is queued. Samples go first, so that the log never counts one that is not on disk."""
         try:
             if self._samples:
                 self._samples.flush(sync=sync)
@@ -146,7 +147,7 @@ def timestamp() -> str:
 
 
 def create_session(study: Path, header: Header) -> Path:
-    """The folder appears whole or not at all, and never in place of another."""
+    """Make a new session's folder. It appears whole or not at all, and never replaces another."""
     require_free(study, header.participant)
     with scratch_folder(study) as draft:
         (draft / HEADER_NAME).write_text(header_text(header), encoding="utf-8")
@@ -161,7 +162,7 @@ def create_session(study: Path, header: Header) -> Path:
 
 @contextlib.contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """The system lets go of this lock when its program dies, so none is ever stale."""
+    """Keep other trustgaze programs out of a session. The system releases the lock if this program dies."""
     lock = filelock.FileLock(folder / LOCK_NAME, blocking=False)
     try:
         lock.acquire()

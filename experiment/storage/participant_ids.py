@@ -47,7 +47,7 @@ def holder_of(study: Path, participant: str, *, apart_from: Path | None = None) 
 
 
 def next_free_ids(study: Path, kind: Kind, *, digits: int, count: int = 1) -> list[str]:
-    """Numbered on from the highest ever used, since a deleted session's ID is still on a consent form."""
+    """The next IDs after the highest that was ever used, since a deleted session's ID is still on a consent form."""
     record = study / USED_IDS_NAME
     used = [name for name, _ in _taken(study)]
     used += record.read_text(encoding="utf-8", errors="replace").split() if record.exists() else ()

@@ -8,8 +8,9 @@ import pytest
 from analysis.errors import UserError
 from analysis.session.events import Noted
 from analysis.study import load_study
-from experiment.lab import backup as backup_module
-from experiment.lab.backup import back_up, is_backed_up
+from experiment.lab import backup_folder
+from experiment.lab.backup import back_up
+from experiment.lab.backup_receipt import is_backed_up
 from experiment.lab.marking import mark_session
 from experiment.storage.journal import open_journal
 from tests.lab.mishaps import change, flip_digit, with_format_1
@@ -60,6 +61,15 @@ def test_other_line_ends_are_no_damage(small_study, tmp_path):
     for name in ("events.jsonl", "session.json"):
         change(small_study / "session-001" / name, lambda data: data.replace(b"\n", b"\r\n"))
     assert back_up(small_study, tmp_path / "disk").problems == []
+
+
+def test_a_labs_own_file_in_a_sessions_folder_may_change(small_study, tmp_path):
+    for text in ("Wore glasses.", "Wore lenses."):
+        (small_study / "session-001" / "notes.txt").write_text(text, encoding="utf-8")
+        done = back_up(small_study, tmp_path / "disk")
+    assert (done.sessions, done.problems) == (3, [])
+    kept = [path.read_text(encoding="utf-8") for path in sorted(done.folder.rglob("notes*"))]
+    assert kept == ["Wore glasses.", "Wore lenses."]
 
 
 def test_a_restored_backup_scores_with_the_newest_config_and_keeps_the_older(small_study, tmp_path):
@@ -114,7 +124,7 @@ def test_backup_does_not_mix_two_sessions_with_one_id(small_study, tmp_path):
 
 
 def test_a_copy_that_does_not_verify_is_not_counted(small_study, tmp_path, monkeypatch):
-    monkeypatch.setattr(backup_module, "sync_file", lambda path: path.write_bytes(b"rot"))
+    monkeypatch.setattr(backup_folder, "sync_file", lambda path: path.write_bytes(b"rot"))
     with pytest.raises(UserError, match="does not match"):
         back_up(small_study, tmp_path / "disk")
     (small_study / ".used-ids").unlink()

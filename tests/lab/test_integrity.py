@@ -178,7 +178,7 @@ def test_a_backup_kept_inside_the_study_is_not_counted(small_study, tmp_path):
     shutil.rmtree(small_study / "session-002")
     study = load_study(small_study)
     assert list(study.participants["participant"]) == ["001", "007"] and study.problems == []
-    assert "copies or lie in a backup" in study.notices[0]
+    assert "they are copies" in study.notices[0] and "move them out" in study.notices[1]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="It needs SIGKILL.")

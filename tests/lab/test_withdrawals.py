@@ -100,6 +100,28 @@ def test_a_damaged_session_can_be_withdrawn_and_stays_so_when_it_is_restored(sma
     assert exported(small_study) == (["001", "007"], "")
 
 
+@pytest.mark.parametrize("tail", [OLD_WITHDRAWAL[:-1] + b"J", OLD_WITHDRAWAL[:-9]])
+def test_a_legible_withdrawal_is_never_taken_for_a_crash(small_study, old_log, tail):
+    """Someone who walks out leaves an unfinished session, and is the likeliest to withdraw."""
+    change(old_log, lambda data: data[: data.rindex(b"\n", 0, data.index(b'"closed"')) + 1] + tail)
+    people, problems = exported(small_study)
+    assert people == ["001", "002"] and "may have withdrawn" in problems
+
+
+@pytest.mark.parametrize("name", ["session.json", "events.jsonl", "a wrong letter"])
+def test_a_withdrawal_reaches_the_right_session_when_its_files_name_another(small_study, tmp_path, name):
+    folder = small_study / "session-002"
+    good = shutil.copytree(folder, tmp_path / "good")
+    if name == "a wrong letter":
+        change(folder / "session.json", lambda data: data.replace(b'"session_id": "', b'"session_id": "x'))
+    else:
+        shutil.copy(small_study / "session-001" / name, folder)
+    mark_session(folder, "withdrawn", "asked")
+    shutil.rmtree(folder)
+    good.rename(folder)
+    assert exported(small_study) == (["001", "007"], "")
+
+
 def test_a_session_in_use_can_be_withdrawn(small_study):
     with open_journal(small_study / "session-002"):
         _, (notice,) = mark_session(small_study / "session-002", "withdrawn", "asked")
