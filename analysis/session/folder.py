@@ -178,6 +178,10 @@ class Session:
         for part in logged_parts(self.events, self.damage):
             yield read_samples(self.folder, part, self.header.session_id)
 
+    def faults(self) -> list[Fault]:
+        """What is wrong with the log and the samples. This reads all the samples."""
+        return [*self.log_faults, *(fault for part in self.intact_samples() for fault in part.faults)]
+
     def recordings(self) -> Iterator[Recording]:
         """Each part's messages and raw samples. Raises `UserError` if any of them are damaged or lost."""
         if self.damage:

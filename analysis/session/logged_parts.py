@@ -77,11 +77,7 @@ def _stand_in(part: int, first: log.Recorded, header: Header) -> log.PartStarted
     }
     return log.PartStarted(
         part=part,
-        gaze_source="mouse"
-        if header.kind == "pilot"
-        else "simulated"
-        if header.kind == "simulated"
-        else "eyelink",
+        gaze_source={"pilot": "mouse", "simulated": "simulated"}.get(header.kind, "eyelink"),
         rate_hz=first.batch.rate_hz if first.batch else rig["tracker"]["sample_rate_hz"],
         screen=log.ScreenGeometry.model_construct(**screen),
         rig=rig,

@@ -67,9 +67,8 @@ def read_samples(folder: Path, part: LoggedPart, session_id: str) -> PartSamples
     except UserError:
         # Damage to the rig's record must not cost the samples, and the width's scale is stored twice.
         scale = PxPerDegree(part.started.screen.px_per_degree, part.started.screen.px_per_degree)
-    return PartSamples(
-        Recording(part.messages, blocks, scale), faults, _trials_of(part, lost) if lost else set()
-    )
+    lost_trials = _trials_of(part, lost) if lost else set()
+    return PartSamples(Recording(part.messages, blocks, scale), faults, lost_trials)
 
 
 def _trials_of(part: LoggedPart, lost: list[int]) -> set[int]:
@@ -135,13 +134,10 @@ def _readable(content: bytes, rate_hz: float) -> Iterator[Samples]:
 
 def _samples(message: pa.ipc.Message, rate_hz: float) -> Samples:
     """Read as a stream of one batch, since only a stream can be told to use no threads, which is quicker."""
-    batch = pa.ipc.open_stream(
-        _SCHEMA_MESSAGE + memoryview(message.serialize()), options=_NO_THREADS
-    ).read_next_batch()
+    stream = _SCHEMA_MESSAGE + memoryview(message.serialize())
+    batch = pa.ipc.open_stream(stream, options=_NO_THREADS).read_next_batch()
     batch.validate()
-    time, x, y, pupil = (
-        np.frombuffer(column.buffers()[1], np.float64, len(batch)) for column in batch.columns
-    )
+    time, x, y, pupil = (np.frombuffer(one.buffers()[1], np.float64, len(batch)) for one in batch.columns)
     return Samples(time, x, y, pupil, rate_hz)
 
 

@@ -69,7 +69,9 @@ def traces_in_files(files: dict[Path, list[Line]], session_id: str) -> Iterator[
 def traces_above(path: Path, session_id: str) -> Iterator[Withdrawal]:
     """The withdrawals in the study's `withdrawals` folder, which remain if a session is deleted or restored."""
     for above in path.resolve().parents[:MAX_DEPTH]:
-        for file in (above / WITHDRAWALS_FOLDER).glob("*") if _is_open(above / WITHDRAWALS_FOLDER) else ():
+        folder = above / WITHDRAWALS_FOLDER
+        # Unlike Path.is_dir, this gives False for a folder above the study that we may not enter.
+        for file in folder.glob("*") if Path(folder).is_dir() else ():
             record = _RECORD.search(file.name) or (file.is_file() and _RECORD.search(_start_of(file)))
             if record and record[1] == session_id:
                 yield Withdrawal(record[2], "record", file)
@@ -118,10 +120,3 @@ def _text(content: bytes) -> str:
 def _start_of(path: Path) -> str:
     with path.open("rb") as file:
         return _text(file.read(200))
-
-
-def _is_open(folder: Path) -> bool:
-    try:
-        return folder.is_dir()
-    except PermissionError:  # Folders above the study may be anyone's.
-        return False

@@ -20,8 +20,15 @@ from analysis.session.folder import Session, open_session
 from analysis.settings import Scoring, resolve_game, resolve_scoring
 
 _BEHAVIOUR = [column.name for column in BEHAVIOUR_COLUMNS if column.name != "participant"]
-# Version 0.1.0 logged the paper's measures under these names.
-_PAPER_MEASURES = ("predicted_return", "h_gaze", "eu_gaze", "pupil_area_change_pct")
+# What version 0.1.0 logged and can be computed again. A name's `_paper` column is used where it has one.
+_MEASURES = (
+    "predicted_return",
+    "h_gaze",
+    "eu_gaze",
+    "pupil_area_change_pct",
+    "gaze_dropout",
+    "pupil_dropout",
+)
 
 
 @dataclass(frozen=True)
@@ -105,10 +112,7 @@ def faults_in(folder: Path) -> list[Fault]:
         if session.unsealed:
             faults = verify(session, resolve_scoring(session.header.config)).faults
         else:
-            faults = [
-                *session.log_faults,
-                *(fault for part in session.intact_samples() for fault in part.faults),
-            ]
+            faults = session.faults()
     except UnreadableSession as error:
         return [error.fault]
     return [*faults, *session.lost_edfs.values(), *filter(None, map(session.changed_edf, session.edfs))]
@@ -144,12 +148,10 @@ def _unlike_the_log(session: Session, trials: dict[int, ScoredTrial]) -> tuple[s
     measures, choices = set(), set()
     for event in session.events[: session.unsealed]:
         if isinstance(event, log.Scored) and (number := event.row.get("trial", 0)) in trials:
-            row = trials[number].row
-            if not all(_same(event.row.get(name), row[name]) for name in _BEHAVIOUR if name in event.row):
+            row, logged = trials[number].row, event.row
+            if not all(_same(logged[name], row[name]) for name in _BEHAVIOUR if name in logged):
                 choices.add(number)
-            elif not all(
-                _same(event.row.get(name), row.get(f"{name}_paper", row[name])) for name in _PAPER_MEASURES
-            ):
+            elif not all(_same(logged.get(name), row.get(f"{name}_paper", row[name])) for name in _MEASURES):
                 measures.add(number)
     return measures, choices
 

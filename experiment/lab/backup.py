@@ -1,7 +1,7 @@
 """Copies a study to a second place, and verifies it. Nothing there is ever lost."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -52,7 +52,9 @@ def back_up(path: Path, destination: Path) -> Backup:
 
     def copy_session(folder: Path) -> None:
         try:
-            with _locked_if_writable(folder):
+            with contextlib.ExitStack() as stack:
+                with contextlib.suppress(OSError):  # A read-only study cannot take a lock, and needs none.
+                    stack.enter_context(locked(folder))
                 _copy_session(folder, backup.folder / folder.relative_to(study), backup)
         except (UserError, OSError) as error:
             backup.problems.append(f"{folder.name} is not backed up. {error}")
@@ -93,22 +95,12 @@ def _follow_moves(study: Path, folders: Sequence[Path], backup: Backup) -> None:
             spare.rename(target)
 
 
-@contextlib.contextmanager
-def _locked_if_writable(folder: Path) -> Iterator[None]:
-    """A read-only study cannot take a lock, and needs none."""
-    with contextlib.ExitStack() as stack:
-        with contextlib.suppress(OSError):
-            stack.enter_context(locked(folder))
-        yield
-
-
 def _copy_session(folder: Path, target: Path, backup: Backup) -> None:
     """Copy a session's files. Where the two copies of its data differ, the intact one stays in the backup."""
     from analysis.study.verifying import faults_in
 
     write_receipt(folder, target, sizes=None)
-    _require_same_session(folder, target)
-    problems = _withdrawals_taken_back(folder, target)
+    problems = _compare_sessions(folder, target)
     sizes, faults = file_sizes(folder), faults_in(folder)
     recorded = [name for name in sizes if name == HEADER_NAME or name.lower().endswith(_RECORDED_SUFFIXES)]
     for name in sorted(sizes.keys() - recorded):
@@ -157,24 +149,20 @@ def _copy_session(folder: Path, target: Path, backup: Backup) -> None:
             )
 
 
-def _require_same_session(folder: Path, target: Path) -> None:
-    try:
-        are_two = open_session(folder).header.session_id != open_session(target).header.session_id
-    except (UserError, OSError):
-        return
-    if are_two:
-        raise UserError(
-            f"{target} holds a different session. Give each rig its own backup folder, or give one of the two "
-            "sessions another ID with `trustgaze rename`."
-        )
+def _compare_sessions(folder: Path, target: Path) -> list[str]:
+    """Refuse a backup of another session, and bring back a withdrawal that only the backup holds.
 
-
-def _withdrawals_taken_back(folder: Path, target: Path) -> list[str]:
-    """A study that was restored from an older backup must not forget who has withdrawn since."""
+    The study can have lost one by being restored from an older backup. Gives a message if it had.
+    """
     try:
         ours, theirs = open_session(folder), open_session(target)
     except (UserError, OSError):
         return []
+    if ours.header.session_id != theirs.header.session_id:
+        raise UserError(
+            f"{target} holds a different session. Give each rig its own backup folder, or give one of the two "
+            "sessions another ID with `trustgaze rename`."
+        )
     certain = [trace for trace in theirs.withdrawals if trace.is_certain]
     if ours.withdrawals or not (forgotten := replace(ours, traces=certain).withdrawals):
         return []
@@ -193,7 +181,7 @@ def _may_replace(source: Path, copy: Path) -> bool:
     if source.name == HEADER_NAME:
         with contextlib.suppress(UserError):
             return read_header(source.parent) == read_header(copy.parent)
-    return source.suffix in (".jsonl", ".arrows") and is_start_of(copy, source)
+    return source.name != HEADER_NAME and is_start_of(copy, source)
 
 
 def _blames(faults: Sequence[Fault], path: Path) -> bool:

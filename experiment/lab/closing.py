@@ -96,6 +96,12 @@ def write_summaries(session: Session) -> list[str]:
     from analysis.quality.page import quality_page
 
     rows = [scored.row for scored in session.all(log.Scored)]
+    scores = session.folder / SCORES_NAME
+    with contextlib.suppress(OSError):
+        if len(scores.read_bytes().splitlines()) - 1 > len(
+            rows
+        ):  # It is then the only record of those trials.
+            return [f"{scores} is left as it is, because it holds trials that the log has lost."]
     writers = {
         SCORES_NAME: lambda path: write_csv(table(rows, SCORED_COLUMNS), path),
         QUALITY_NAME: lambda path: path.write_text(quality_page(session), encoding="utf-8"),

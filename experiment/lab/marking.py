@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import secrets
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -25,10 +24,9 @@ from experiment.storage.participant_ids import folder_for, holder_of, remember_u
 def session_named(name: str, study: Path) -> Path:
     """The session of the participant with this ID, whatever its folder is called, or else the folder."""
     participants = {folder: _participant_in(folder) for folder in find_sessions(study).folders}
-    if matches := {
-        folder: known for folder, known in participants.items() if loosely(known) == loosely(name)
-    }:
-        return without_twins(matches)[loosely(name)]
+    wanted = loosely(name)
+    if matches := {folder: known for folder, known in participants.items() if loosely(known) == wanted}:
+        return without_twins(matches)[wanted]
     if is_session(Path(name)):
         return Path(name)
     raise UserError(
@@ -91,7 +89,9 @@ def _withdraw(folder: Path, reason: str) -> tuple[str, list[str]]:
         notices.append(
             f"The withdrawal holds, as {names[0]} records it. Its reason could not be logged: {error}"
         )
-    _remove_unfinished_output([study, *study.glob("[!.]*/")])
+    for place in (study, *study.glob("[!.]*/")):
+        with contextlib.suppress(OSError):
+            remove_unfinished(place)
     return _participant_in(folder), notices
 
 
@@ -110,12 +110,6 @@ def _write_record(path: Path) -> None:
         encoding="utf-8",
     )
     sync_file(path)
-
-
-def _remove_unfinished_output(folders: Iterable[Path]) -> None:
-    for folder in folders:
-        with contextlib.suppress(OSError):
-            remove_unfinished(folder)
 
 
 def _participant_in(folder: Path) -> str:

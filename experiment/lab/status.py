@@ -6,7 +6,6 @@ from analysis.errors import UserError
 from analysis.scoring.participant import participant_row, session_facts
 from analysis.session import events as log
 from analysis.session.duplicate_ids import without_twins
-from analysis.session.faults import Fault
 from analysis.session.folder import Session, open_session, require_found
 from analysis.session.withdrawals import explain_doubt
 from analysis.settings import find_config, read_changes, resolve_game, resolve_scoring
@@ -25,7 +24,7 @@ def status_rows(path: Path, config: Path | None) -> tuple[list[tuple[str, ...]],
     for folder in found.folders:
         try:
             session = open_session(folder, found.copies[folder])
-            faults = [] if session.withdrawals else [*session.log_faults, *_sample_faults(session)]
+            faults = [] if session.withdrawals else session.faults()
             rows.append(_row(session, changes, is_damaged=bool(faults)))
             problems += [explain_doubt(session.doubt, folder)] if session.doubt else map(str, faults)
             participants[folder] = rows[-1][0]
@@ -37,10 +36,6 @@ def status_rows(path: Path, config: Path | None) -> tuple[list[tuple[str, ...]],
     except UserError as error:
         problems.append(str(error))
     return rows, found.notices, problems
-
-
-def _sample_faults(session: Session) -> list[Fault]:
-    return [fault for part in session.intact_samples() for fault in part.faults]
 
 
 def _row(session: Session, changes: dict[str, object], *, is_damaged: bool) -> tuple[str, ...]:

@@ -117,7 +117,14 @@ def test_a_log_of_format_1_that_is_shorter_than_its_scores_is_noticed(tmp_path):
     folder = shutil.copytree(FORMAT_1, tmp_path / "session")
     write_summaries(open_session(folder))
     change(folder / "events.jsonl", lambda data: data[: data.rindex(b"\n", 0, data.index(b"TRIALID 5")) + 1])
+    trustgaze("note", folder, "This writes scores.csv again, and must not hide the loss.")
     assert "ends before scores.csv does" in load_study(folder).problems[0]
+
+
+def test_a_dropout_of_format_1_that_differs_from_the_logged_one_is_noticed(tmp_path):
+    folder = shutil.copytree(FORMAT_1, tmp_path / "session")
+    change(folder / "events.jsonl", flip_digit(b'"pupil_dropout":0.'))
+    assert "disagree about trial 1" in load_study(folder).problems[0]
 
 
 def test_a_folder_with_only_its_log_left_is_named(small_study):
@@ -185,7 +192,7 @@ def test_a_backup_kept_inside_the_study_is_not_counted(small_study, tmp_path):
 def test_a_killed_export_leaves_nothing_in_the_shared_folder_and_is_cleared_up(small_study):
     out = small_study / "export"
     killed = (
-        "import os, pathlib, sys; from analysis.output import output_folder\n"
+        "import os, pathlib, sys; from analysis.common.output import output_folder\n"
         "with output_folder(pathlib.Path(sys.argv[1]), command='export', provenance={}) as scratch:\n"
         "    (scratch / 'trials.csv').write_text('private'); os.kill(os.getpid(), 9)"
     )

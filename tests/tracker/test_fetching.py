@@ -26,7 +26,7 @@ def test_an_edf_that_is_cut_short_is_fetched_again(tmp_path, monkeypatch, share,
     assert back_up(lab.study, tmp_path / "disk").sessions == 0
 
     assert fetch_late(lab.study, None, None) == []
-    assert lab.session.edfs[name].read_bytes() == whole
+    assert lab.session.edfs[name] == path and path.read_bytes() == whole
     assert load_study(lab.study, from_edf=True).problems == []
     assert back_up(lab.study, tmp_path / "disk").problems == []
     assert "MISSING" not in trustgaze("status", lab.study)

@@ -73,10 +73,9 @@ def _check(path: Path, session: Session, name: str) -> None:
 
 
 def _keep(received: Path, path: Path) -> Path:
-    if path.exists():
-        if path.read_bytes() == received.read_bytes():
-            return path
-        path = path.with_stem(f"{path.stem}-{secrets.token_hex(3)}")
-    received.rename(path)
+    """Give the new copy the real name. A different file of that name, such as one cut short, is set aside."""
+    if path.exists() and checksum(path) != checksum(received):
+        path.rename(path.with_name(f"{path.stem}-{secrets.token_hex(3)}.unverified"))
+    received.replace(path)
     sync_file(path)
     return path
