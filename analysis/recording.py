@@ -1,4 +1,4 @@
-"""Samples and messages: what the scorer takes, whether from a session, an ASC or an EDF."""
+"""The samples and messages that the scorer takes, whether they come from a session, an ASC or an EDF."""
 
 import functools
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ Eye = Literal["left", "right"]
 
 
 class Message(NamedTuple):
-    """A tracker message as it was stamped, with any delay still at the front of its text."""
+    """A tracker message and its time stamp. If it was sent late, the delay is still at the front of its text."""
 
     time_ms: float
     text: str
@@ -39,7 +39,7 @@ class Samples:
 
     @classmethod
     def joined(cls, pieces: Sequence["Samples"]) -> "Samples":
-        """One or more pieces end to end, at the last one's rate."""
+        """Join one or more pieces end to end. The result has the last piece's sample rate."""
         if len(pieces) == 1:
             return pieces[0]
         time, x, y, pupil = map(np.concatenate, zip(*(piece.columns for piece in pieces), strict=True))
@@ -63,20 +63,20 @@ class Samples:
         return no_gaze | ~(self.pupil_area > 0)
 
     def count(self, start_ms: float, end_ms: float) -> int:
-        """How many samples `between` would give."""
+        """Count the samples that `between` would return."""
         return max(0, int(self.time_ms.searchsorted(end_ms) - self.time_ms.searchsorted(start_ms)))
 
     def between(self, start_ms: float, end_ms: float) -> "Samples":
-        """The window includes its start and excludes its end."""
+        """Return the samples in a window of time, given in ms. The window includes its start and excludes its end."""
         first, last = self.time_ms.searchsorted(start_ms), self.time_ms.searchsorted(end_ms)
         return self[first:last]
 
 
 @dataclass(frozen=True)
 class Recording:
-    """All that one tracker clock stamped: one file, or one part of a session.
+    """The samples and messages that one tracker clock timed: one file, or one part of a session.
 
-    `px_per_degree` serves for trials whose own messages do not give it.
+    `px_per_degree` is used for trials whose own messages do not give it.
     """
 
     messages: Sequence[Message]

@@ -9,11 +9,9 @@ import yaml
 from pydantic import BeforeValidator, Field
 
 from analysis.common.documents import Document, Strict, merged, read_document, require_known_keys, validated
-from analysis.common.study_layout import home_of
+from analysis.common.study_layout import CONFIG_NAME, home_of
 from analysis.recording import Eye
 from analysis.task.game import Game
-
-CONFIG_NAME = "config.yaml"
 
 AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -89,7 +87,7 @@ class Scoring(Strict):
 
 
 def shipped_config_path() -> Path:
-    """The wheel carries config.yaml inside this package; a checkout has it at the top."""
+    """Find the default config.yaml. It is inside this package when installed, and at the top of a checkout."""
     packaged = Path(__file__).with_name(CONFIG_NAME)
     return packaged if packaged.exists() else packaged.parent.parent / CONFIG_NAME
 
@@ -101,14 +99,14 @@ def shipped_config() -> Mapping[str, Any]:
 
 
 class Changes(NamedTuple):
-    """The keys that some config files set, and those files' names for a message."""
+    """The keys that the user's config files set, and the names of those files for use in error messages."""
 
     keys: Document
     source: str
 
 
 def find_config(path: Path) -> Path | None:
-    """The config.yaml of the study that `path` is, or that this session, file or exported table lies in."""
+    """Find the config.yaml of a study, given the study or a session, file or exported table in it."""
     home = home_of(path)
     is_exported = path.is_file() and (home / "export-settings.json").exists()
     candidates = [folder / CONFIG_NAME for folder in ((home, home.parent) if is_exported else (home,))]
@@ -118,7 +116,7 @@ def find_config(path: Path) -> Path | None:
 
 
 def read_changes(*configs: Path | None) -> Changes:
-    """Each file is laid over the one before."""
+    """Read config files. Where two set the same key, the later one wins."""
     files = [config for config in configs if config]
     keys: Document = {}
     for file in files:
@@ -129,13 +127,24 @@ def read_changes(*configs: Path | None) -> Changes:
 
 
 def resolve_scoring(*layers: Mapping[str, Any], source: object = CONFIG_NAME) -> Scoring:
-    """The scoring settings of the shipped config, with each of these configs laid over it in turn."""
+    """Return the scoring settings. They start from the defaults, and each config given overrides those before it."""
     config = functools.reduce(merged, layers, shipped_config())
     return validated(Scoring, config["scoring"], source=source, section="scoring")
 
 
 def resolve_game(*layers: Mapping[str, Any], source: object = CONFIG_NAME) -> Game:
-    """The game of the shipped config, with each of these configs laid over it in turn."""
+    """Return the rules of the game.
+
+    Args:
+        layers: Configs as nested dictionaries. Each overrides the defaults and the configs before it.
+        source: What to call the configs in an error message.
+
+    Returns:
+        The game. With no configs it is the paper's.
+
+    Raises:
+        UserError: If a key under protocol.game is unknown or has a wrong value.
+    """
     protocol = functools.reduce(merged, layers, shipped_config())["protocol"]
     game = protocol["game"] if isinstance(protocol, Mapping) else protocol
     return validated(Game, game, source=source, section="protocol.game")

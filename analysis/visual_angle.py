@@ -10,7 +10,7 @@ from analysis.common.documents import Strict, validated
 
 
 class PxPerDegree(NamedTuple):
-    """At the screen's centre. The two differ where pixels are not square."""
+    """Pixels per degree at the screen's centre, across and down. The two differ if pixels are not square."""
 
     x: float
     y: float
@@ -27,7 +27,10 @@ class _ScreenSize(Strict):
 def px_per_degree(
     screen: Any, window: Mapping[str, int] | None = None, *, source: object = "The config"
 ) -> PxPerDegree:
-    """`screen` is a config's rig.screen. `window` has the width_px and height_px really used, if known."""
+    """Work out the pixels per degree from `screen`, which has the keys of rig.screen in a config.
+
+    `window` gives the width_px and height_px that were really used, if they are known.
+    """
     keys = screen
     if isinstance(screen, Mapping):
         keys = {key: screen.get(key) for key in _ScreenSize.model_fields} | dict(window or {})

@@ -13,7 +13,6 @@ from stimuli.wording import Lobby, Picture, TrialWords
 SCREENS_VERSION = 2
 BAR_LABELS = 5
 STAKE_BOX_X = 290
-STAKE_BOX_Y = 280
 _LABEL_INSET = 26  # From the bar's lower edge up to the middle of its labels.
 _CLEAR_OF_BAR = 55  # The choice screen leaves this much empty above and below the place of the bar.
 _CHOICE_BAND = 295  # The height that it needs on either side of that.

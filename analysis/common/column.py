@@ -1,4 +1,4 @@
-"""How a table's column is declared. It needs no pandas, so a running session can import it."""
+"""Declares a table's columns. This module needs no pandas, so a running session can import it quickly."""
 
 from typing import Any, Literal, NamedTuple
 

@@ -21,7 +21,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 class Strict(BaseModel):
-    """A section of a file: unknown keys are refused, and nothing changes after loading."""
+    """The base class for a section of a file. Unknown keys are refused, and nothing can change after loading."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
@@ -70,7 +70,7 @@ def read_document(path: Path) -> Document:
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Document:
-    """`base` with `changes` laid over it, section by section."""
+    """Return `base` with the values in `changes` put in. A section keeps the keys that `changes` does not name."""
     result = dict(base)
     for key, value in changes.items():
         is_section = isinstance(base.get(key), Mapping)
@@ -82,7 +82,7 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Document:
 
 
 def flattened(document: Mapping[str, Any], prefix: str = "") -> Document:
-    """The values by their dotted keys."""
+    """Turn nested sections into one dictionary, with keys such as 'scoring.gaze.bin_ms'."""
     flat: Document = {}
     for key, value in document.items():
         flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
@@ -90,7 +90,7 @@ def flattened(document: Mapping[str, Any], prefix: str = "") -> Document:
 
 
 def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
-    """Each changed value, as 'key: old -> new'."""
+    """List each changed value as 'key: old -> new'."""
     before, after = flattened(old), flattened(new)
     return [
         f"{key}: {_short(before.get(key))} -> {_short(after.get(key))}"
@@ -102,7 +102,7 @@ def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
 
 
 def validated(model: type[Model], document: Mapping[str, Any], *, source: object, section: str = "") -> Model:
-    """The document as a model, or an error that gives the place of each fault and its fix."""
+    """Check a document against a model and return the model. An error names each fault's place and its remedy."""
     try:
         return model.model_validate(document)
     except ValidationError as error:
@@ -112,7 +112,7 @@ def validated(model: type[Model], document: Mapping[str, Any], *, source: object
 
 
 def require_known_keys(changes: Mapping[str, Any], known: Mapping[str, Any], *, source: object) -> None:
-    """For a file of which a command validates only some sections: a slip in another must not pass."""
+    """Refuse a misspelt key anywhere in a file, even in a section that this command does not use."""
 
     def unknown(given: Mapping[str, Any], allowed: Mapping[str, Any], prefix: str) -> Iterator[str]:
         for key, value in given.items():
@@ -126,7 +126,7 @@ def require_known_keys(changes: Mapping[str, Any], known: Mapping[str, Any], *, 
 
 
 def _needs_correcting(source: object, faults: list[Fault], explain: Callable[[Fault], str]) -> UserError:
-    """Only those that are shown are explained, since looking for a likely key is slow."""
+    """Make the error for a file's faults. Only the first few are explained, as finding a likely key is slow."""
     lines = [*map(explain, faults[:_FAULTS_SHOWN]), *faults[_FAULTS_SHOWN:]]
     return UserError(f"{source} needs correcting:\n  " + some(lines, most=_FAULTS_SHOWN, separator="\n  "))
 

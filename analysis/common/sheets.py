@@ -52,7 +52,7 @@ class Sheet:
         return self.headings[self.header.index(name)]
 
     def numbers(self, name: str) -> list[float]:
-        """NaN for a blank cell. Decimal commas and a dollar sign are understood."""
+        """Read a column as numbers, with NaN for a blank cell. Decimal commas and a dollar sign are understood."""
         cells = [text.replace("−", "-").replace("$", "").strip() for text in self.texts(name)]
         # 1,234 may be a thousand or about one: only another cell or the file's form can tell.
         decimal_marks = {
@@ -87,7 +87,7 @@ class Sheet:
 
 
 def column_key(heading: str) -> str:
-    """A heading without its letter case, spacing and punctuation: 'Participant ID' is participant_id."""
+    """Simplify a heading's letter case, spacing and punctuation, so that 'Participant ID' becomes participant_id."""
     return re.sub(r"[\W_]+", "_", heading.casefold()).strip("_")
 
 
@@ -143,7 +143,7 @@ def _sheet(
 
 
 def _readings(path: Path) -> Iterator[tuple[str, Callable[[], Iterator[list[str]]]]]:
-    """Each way to cut the file into rows: a worksheet at a time, or a delimiter at a time."""
+    """Try each way to cut the file into rows: each worksheet of a workbook, or each delimiter of a text file."""
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         for rows in _worksheets(path):
             yield "", rows.__iter__
@@ -174,7 +174,10 @@ def _worksheets(path: Path) -> list[list[list[str]]]:
                 raise UserError(
                     f"{path} unpacks to over {MAX_EXCEL_UNPACKED_MB} MB. Save the one sheet as CSV."
                 )
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # They are about styles.
+        with (
+            path.open("rb") as file,
+            warnings.catch_warnings(action="ignore"),
+        ):  # openpyxl warns only about styles.
             sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
             for sheet in sheets:
                 sheet.reset_dimensions()  # Survey tools often declare a wrong size.

@@ -15,26 +15,33 @@ MAX_DEPTH = 4  # How many folders below its study a session is looked for.
 
 
 def is_session(folder: Path) -> bool:
-    """A folder that has lost its header still counts, so that the loss is reported and its data backed up."""
+    """Tell whether a folder is a session's.
+
+    One that has lost its header still counts, so that the loss is reported and its data are backed up.
+    """
     try:
         if (folder / HEADER_NAME).is_file() or any(folder.glob("samples-[0-9][0-9].arrows")):
             return True
         has_log = (folder / LOG_NAME).is_file()
         return has_log and (folder.name.startswith(FOLDER_PREFIX) or any(folder.glob("samples-*.arrows")))
-    except PermissionError:  # A drive's own folders are shut to us too.
+    except PermissionError:  # A drive's system folders cannot be read either.
         return folder.name.startswith(FOLDER_PREFIX)
 
 
 def home_of(path: Path) -> Path:
-    """The study of a session or of a session's file, the folder of any other file, or else `path` itself."""
+    """Return the folder whose config applies to `path`.
+
+    For a session or a file in one, that is the study. For any other file it is the file's folder, and for any
+    other folder it is that folder.
+    """
     folder = path.resolve().parent if path.is_file() else path.resolve()
     return study_of(folder) if is_session(folder) else folder
 
 
 def study_of(session: Path) -> Path:
-    """The folder that a session lies in, unless that is only a subfolder of a study."""
+    """Return a session's study folder. That is its parent, unless the parent is only a subfolder of a study."""
     parent, *above = session.resolve().parents[:MAX_DEPTH]
-    with contextlib.suppress(OSError):  # Folders above may be anyone's.
+    with contextlib.suppress(OSError):  # We may not be allowed to read the folders above.
         for folder in () if (parent / CONFIG_NAME).is_file() else above:
             if (folder / CONFIG_NAME).is_file() and (folder / "texts.yaml").is_file():
                 return folder

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
 import pandas as pd
 
@@ -21,12 +22,13 @@ def table(rows: Sequence[Row], columns: Sequence[Column]) -> pd.DataFrame:
     return pd.DataFrame(arrays, copy=False)
 
 
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+def write_csv(frame: pd.DataFrame, path: Path, *, append: bool = False) -> None:
+    """Write a table, or add its rows to a file. Text that a spreadsheet would run as a formula gets an apostrophe."""
     safe = {
         name: cells.astype(object).replace(_FORMULA, r"'\g<0>", regex=True)
         for name, cells in frame.items()
         if cells.dtype.kind == "O"
         and any(isinstance(cell, str) and _FORMULA.match(cell) for cell in cells.unique())
     }
-    frame.assign(**safe).to_csv(path, index=False, lineterminator="\n", encoding="utf-8")
+    mode: Literal["a", "w"] = "a" if append else "w"
+    frame.assign(**safe).to_csv(path, mode=mode, header=not append, index=False, lineterminator="\n")

@@ -1,6 +1,5 @@
 """Writes a study's tables, with their codebook."""
 
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
@@ -54,9 +53,8 @@ def export_study(
     columns: dict[str, Sequence[Column]] = {}
     if comparisons := [person.comparison for person in study.people if person.comparison]:
         columns = {"edf_comparison": COMPARISON_COLUMNS, "edf_differences": CELL_COLUMNS}
-        tables["edf_comparison"] = table(
-            [row for one in comparisons for row in one.trials], COMPARISON_COLUMNS
-        )
+        rows = [row for one in comparisons for row in one.trials]
+        tables["edf_comparison"] = table(rows, COMPARISON_COLUMNS)
         tables["edf_differences"] = table([row for one in comparisons for row in one.cells], CELL_COLUMNS)
     # Only notices about trials are saved. The others can hold dates, and name people who are left out.
     provenance = {
@@ -92,15 +90,8 @@ def codebook(study: Study, others: Mapping[str, Sequence[Column]] | None = None)
 
 def _write_csv(pieces: Iterator[pd.DataFrame], path: Path) -> None:
     """Write a piece at a time, so that a study's traces are never all in one table."""
-    write_csv(next(pieces), path)
-    spare = path.with_suffix(".piece")
-    with path.open("ab") as whole:
-        for piece in pieces:
-            write_csv(piece, spare)
-            with spare.open("rb") as rows:
-                rows.readline()
-                shutil.copyfileobj(rows, whole)
-    spare.unlink(missing_ok=True)
+    for number, piece in enumerate(pieces):
+        write_csv(piece, path, append=number > 0)
 
 
 def _write_parquet(pieces: Iterator[pd.DataFrame], path: Path) -> None:

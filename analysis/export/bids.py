@@ -90,7 +90,7 @@ def write_bids(study: Study, root: Path) -> None:
 
 
 def subject_names(participants: Sequence[str]) -> list[str]:
-    """BIDS allows only letters and digits. IDs that would then be alike get a checksum added."""
+    """Turn IDs into BIDS names, which have only letters and digits. Names that would clash get a checksum added."""
     plain = [re.sub("[^A-Za-z0-9]", "", participant)[:64] for participant in participants]
     uses = Counter(label.lower() for label in plain)
     return [
@@ -102,11 +102,11 @@ def subject_names(participants: Sequence[str]) -> list[str]:
 
 
 def remove_empty_subjects(root: Path) -> None:
-    """What an earlier export leaves of someone who has since withdrawn."""
+    """Remove the empty folders that an earlier export leaves for someone who has since withdrawn."""
     for folder in root.glob("sub-*/beh"):
         with contextlib.suppress(OSError):
             for level in (folder, folder.parent):
-                (level / ".DS_Store").unlink(missing_ok=True)  # The Finder's.
+                (level / ".DS_Store").unlink(missing_ok=True)  # macOS leaves this file behind.
                 level.rmdir()
 
 
@@ -185,7 +185,7 @@ def _write_tsv(frame: pd.DataFrame, path: Path) -> None:
     one_line = {
         name: frame[name].str.replace(r"[\t\r\n]", " ", regex=True) for name in frame.select_dtypes("str")
     }
-    write_csv(frame.assign(**one_line), path)  # For its care with text that a spreadsheet would run.
+    write_csv(frame.assign(**one_line), path)  # It guards text that a spreadsheet would run.
     cells = pd.read_csv(path, dtype=str, keep_default_na=False, na_values=[""])
     cells.to_csv(path, sep="\t", na_rep="n/a", index=False, lineterminator="\n", encoding="utf-8")
 

@@ -1,4 +1,4 @@
-"""A session's samples as BIDS runs: each has one clock, one eye and evenly spaced rows."""
+"""Divides a session's samples into BIDS runs. Each run has one clock, one eye and evenly spaced rows."""
 
 import bisect
 import gzip
@@ -21,7 +21,10 @@ MAX_GAP_MS = 60_000  # A longer pause begins a new run, rather than being filled
 
 @dataclass
 class Run:
-    """Without blocks, it is a stretch of trials that were played with no gaze source."""
+    """One BIDS run.
+
+    If it has no blocks of samples, it is a stretch of trials that were played with no gaze source.
+    """
 
     eye: Eye | None
     screen: Mapping[str, Any]
@@ -51,7 +54,7 @@ def runs_of(part: Part) -> list[Run]:
 
 
 def write_physio(run: Run, path: Path) -> None:
-    """Readers may time a row by its number, so every gap is filled with rows of n/a."""
+    """Write a run's samples. Other programs may time a row by its number, so each gap is filled with rows of n/a."""
     period_ms = 1000 / run.blocks[0].rate_hz
     options = csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none", batch_size=1 << 16)
     written = 0
@@ -72,7 +75,7 @@ def write_physio(run: Run, path: Path) -> None:
 
 
 def _texts(values: Floats, rows: np.ndarray[Any, Any]) -> pa.Array:
-    """In single precision, which is the tracker's own. Values repeat, so each is spelt out only once."""
+    """Turn numbers into text at the tracker's own single precision. Values repeat, so each is converted only once."""
     column = np.full(rows[-1] + 1, np.nan, np.float32)
     column[rows] = values
     coded = pa.array(column, from_pandas=True).dictionary_encode(null_encoding="encode")

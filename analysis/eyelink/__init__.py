@@ -1,1 +1,1 @@
-"""The tracker's own files, ASC and EDF."""
+"""Reads the tracker's own files: the binary EDF, and the ASC, which is an EDF converted to text."""

@@ -33,7 +33,7 @@ class _OpenBlock:
 
 
 def read_asc(path: Path, pieces: Iterable[bytes]) -> TrackerFile:
-    """`pieces` are the file's text, unpacked, in order."""
+    """Read an ASC. `pieces` give the file's text in order, already unpacked if the file was gzipped."""
     return _Reader(path, pieces).read()
 
 
@@ -67,7 +67,10 @@ class _Reader:
         return TrackerFile(self.path, "ASC", messages, self.blocks, self.starts, cut_off)
 
     def _end_of_whole_lines(self) -> int:
-        """A last line with no line break may have lost digits, so it counts only if it is plainly whole."""
+        """Find where the whole lines end.
+
+        A last line with no line break may have lost digits, so it counts only if it is plainly whole.
+        """
         start = self.content.rfind(b"\n") + 1
         last = self.content[start:]
         before = self.content[self.content.rfind(b"\n", 0, start - 1) + 1 : start]
@@ -119,7 +122,10 @@ class _Reader:
                 raise self._fault(offset, "is neither a sample, a message nor an event")
 
     def _digit_lines(self, start: int, end: int) -> None:
-        """Samples, unless they are further lines of a message. `start` is at a line break."""
+        """Take in lines that begin with a digit. They are samples, unless they continue a message.
+
+        `start` is the position of a line break.
+        """
         while start < end and not SAMPLE_START.match(self.content, start + 1):
             stop = self.content.find(b"\n", start + 1, end)
             stop = end if stop < 0 else stop

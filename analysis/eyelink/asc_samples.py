@@ -1,4 +1,4 @@
-"""An ASC's sample lines, as arrays. Whatever follows the eyes' columns is passed over."""
+"""Turns an ASC's sample lines into arrays. Any columns after those of the eyes are ignored."""
 
 import re
 
@@ -26,7 +26,7 @@ class BadSampleError(Exception):
 
 
 def parse_samples(text: bytes, *, eyes: int, rate_hz: float) -> tuple[Floats, list[Signals]]:
-    """Times, and each eye's signals."""
+    """Return the samples' times in ms, and each eye's gaze and pupil."""
     try:
         time_ms, *values = _columns(text, 1 + 3 * eyes)
     except (pa.ArrowException, ValueError):
@@ -36,7 +36,11 @@ def parse_samples(text: bytes, *, eyes: int, rate_hz: float) -> tuple[Floats, li
 
 
 def is_whole_sample(line: bytes, *, like: bytes) -> bool:
-    """Columns have fixed widths, so a line as long and as wide as the one before has lost nothing."""
+    """Tell whether a sample line is complete.
+
+    Columns have fixed widths, so a line that is as long as the one before, with as many columns, has lost
+    nothing.
+    """
     like = like.rstrip()
     return bool(SAMPLE_START.match(like)) and (
         len(line.split()) == len(like.split()) and len(line.split()[-1]) >= len(like.split()[-1])
@@ -62,7 +66,7 @@ def _columns(text: bytes, count: int) -> list[Floats]:
 
 
 def _floats(column: pa.ChunkedArray) -> Floats:
-    """From the buffers, because Arrow's own `to_numpy` imports pandas, which takes longer than the parse."""
+    """Read the numbers straight from Arrow's buffers, because its `to_numpy` imports pandas, which is slow."""
     array = column.combine_chunks()
     validity, values = array.buffers()
     floats = np.frombuffer(values, np.float64, len(array)).copy()
@@ -74,7 +78,10 @@ def _floats(column: pa.ChunkedArray) -> Floats:
 
 
 def _tidied(text: bytes, eyes: int) -> bytes:
-    """The slow way, for lines that are ragged, spaced or have decimal commas. It finds a bad line too."""
+    """Tidy lines that have uneven columns, extra spaces or decimal commas.
+
+    This is slow, but it can name a bad line.
+    """
     sample = re.compile(rb"[ \t]*(" + _TIME + b")" + _VALUE * 3 * eyes)
     lines = []
     for line in text.split(b"\n"):
@@ -86,7 +93,11 @@ def _tidied(text: bytes, eyes: int) -> bytes:
 
 
 def _signals(x: Floats, y: Floats, pupil: Floats) -> Signals:
-    """A number that stands for missing gaze shows itself as both x and y where there is no pupil."""
+    """Gather one eye's gaze and pupil.
+
+    Some files write a number for missing gaze. It can be recognised because x and y both equal it where there
+    is no pupil.
+    """
     has_pupil = pupil > 0
     alike = np.flatnonzero(x == y)
     missing = alike[np.isin(x[alike], x[alike[~has_pupil[alike]]])]
@@ -100,7 +111,7 @@ def _position(values: Floats) -> Floats:
 
 
 def _spread_half_ms(time_ms: Floats) -> Floats:
-    """At 2000 Hz, the converter gives two samples the same whole stamp unless asked for fractions."""
+    """Give each sample a time of its own. At 2000 Hz the converter normally gives two samples the same whole ms."""
     if (time_ms % 1).any():
         return time_ms
     before = np.diff(time_ms, prepend=-np.inf)

@@ -15,7 +15,10 @@ MAX_RATE_HZ = 10_000
 
 
 class Signals(NamedTuple):
-    """One eye, as recorded. Gaze is NaN and the pupil 0 where there is none."""
+    """One eye's gaze in pixels and pupil size, as recorded.
+
+    Where the eye was lost, gaze is NaN and the pupil is 0.
+    """
 
     x: Floats
     y: Floats
@@ -24,7 +27,7 @@ class Signals(NamedTuple):
 
 @dataclass(frozen=True)
 class Block:
-    """From one start of recording to its stop."""
+    """The samples from one start of recording to the next stop."""
 
     time_ms: Floats
     eyes: dict[Eye, Signals]
@@ -33,7 +36,7 @@ class Block:
     is_screen_gaze: bool
 
     def eye_for(self, wanted: Eye) -> Eye:
-        """The choice only matters where both eyes were tracked."""
+        """Return the wanted eye if it was tracked, and otherwise the eye that was."""
         return wanted if wanted in self.eyes else next(iter(self.eyes))
 
     def samples(self, eye: Eye) -> Samples:
@@ -43,7 +46,10 @@ class Block:
 
 @dataclass(frozen=True)
 class TrackerFile:
-    """`blocks` are the recordings that hold samples, and `starts` counts them all."""
+    """The contents of an ASC or an EDF.
+
+    `starts` counts how often recording began. `blocks` has only those recordings that hold samples.
+    """
 
     path: Path
     format: Literal["ASC", "EDF"]
@@ -76,7 +82,7 @@ class TrackerFile:
 
 
 def message_text(raw: bytes) -> str:
-    """The tracker keeps whatever bytes it was sent, in no stated encoding."""
+    """Decode a message. The tracker keeps whatever bytes it was sent, so they may not be valid UTF-8."""
     return raw.decode("utf-8", errors="replace").rstrip()
 
 

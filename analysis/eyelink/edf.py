@@ -34,7 +34,9 @@ def read_edf(path: Path) -> TrackerFile:
         content = path.read_bytes()
         (folder / edf_worker.INPUT).write_bytes(content)
         done = _run_worker(path, folder)
-        if torn := done.returncode == edf_worker.COULD_NOT_OPEN:  # It refuses the whole of a cut-off file.
+        if (
+            torn := done.returncode == edf_worker.COULD_NOT_OPEN
+        ):  # The library refuses a cut-off file outright.
             _run_worker(path, folder, edf_worker.MEND)
             done = _run_worker(path, folder)
         remarks = message_text(done.stdout).splitlines()
@@ -99,14 +101,14 @@ def _run_worker(path: Path, folder: Path, *arguments: str) -> subprocess.Complet
 
 
 def _require_nothing_unread(path: Path, content: bytes, messages: list[Message]) -> None:
-    """The library takes a stretch of zeros for the end of the file, and says nothing."""
+    """Refuse a file that was read only in part. The library silently takes a stretch of zeros for the file's end."""
     read = sum(message.text.count(TRIAL_START) for message in messages)
     if (unread := content.partition(b"ENDP:")[2].count(TRIAL_START.encode()) - read) > 0:
         raise damaged(path, f"SR Research's library stops part-way, with {unread} trial(s) unread")
 
 
 def _starts(marks: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """One for each recording, although its samples and its events may be announced apart."""
+    """List one start for each recording, although the file may announce its samples and its events separately."""
     starts: list[dict[str, Any]] = []
     for before, mark in zip([None, *marks], marks, strict=False):
         if not mark["state"]:
@@ -120,7 +122,7 @@ def _starts(marks: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def _block(path: Path, start: dict[str, Any], samples: NDArray[np.void]) -> Block:
     flags = samples["flags"]
-    # By the recording's word, because the samples that the library puts into a gap claim both eyes.
+    # The eyes are those that the recording's start names: samples that fill a gap wrongly claim both.
     eyes = {eye: _signals(samples, index) for index, eye in enumerate(EYES) if start["eye"] & 1 << index}
     if not eyes:
         raise damaged(path, f"the samples from {start['time']} ms are of neither eye")

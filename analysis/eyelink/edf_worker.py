@@ -21,7 +21,7 @@ SAMPLE_FIELDS = ("time", "pa", "gx", "gy", "flags")
 
 
 def load_bindings(package: str) -> dict[str, Any]:
-    """eyelinkio's bindings alone, without the package's own slow imports."""
+    """Load eyelinkio's bindings to the library, without the slow imports of the rest of that package."""
     path = Path(package) / "edf" / "_edf2py.py"
     spec = importlib.util.spec_from_file_location("bindings", path)
     assert spec and spec.loader

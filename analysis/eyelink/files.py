@@ -1,4 +1,4 @@
-"""Opens a tracker file by what it holds, whatever its name."""
+"""Opens a tracker file. Its contents, and not its name, decide whether it is read as an ASC or as an EDF."""
 
 import gzip
 import re
@@ -22,12 +22,27 @@ _ASC_LINE = re.compile(rb"^(\*\* |(MSG|START)[ \t]+[0-9]|[0-9.]+(\t *-?[0-9.]+){
 
 
 def read_recording(path: Path, *, eye: Eye) -> Recording:
-    """An ASC's or EDF's samples and messages. `eye` chooses only where both were tracked."""
+    """Read the samples and messages of a tracker file.
+
+    Args:
+        path: An EDF, an ASC or a gzipped ASC.
+        eye: "left" or "right". It matters only where both eyes were tracked.
+
+    Returns:
+        The recording. Times are in ms on the tracker's clock, gaze is in pixels from the screen's top left,
+        and the pupil is an area in the tracker's own units.
+
+    Raises:
+        UserError: If the file is missing, damaged, too large or not an EyeLink's, or holds no gaze on the screen.
+    """
     return read_file(path).recording(eye)
 
 
 def find_tracker_files(path: Path) -> list[Path]:
-    """`path` if it is a file, or else the ASCs and EDFs in it and in its folders, hidden ones apart."""
+    """List the ASCs and EDFs in a folder and its subfolders, except hidden ones.
+
+    Given a file, list only that file.
+    """
     if path.is_file():
         return [path]
     return sorted(
@@ -49,11 +64,11 @@ def read_file(path: Path) -> TrackerFile:
     if head.startswith(_GZIP_MAGIC):
         return read_asc(path, _unpacked(path))
     _require_asc(path, head)
-    return read_asc(path, map(Path.read_bytes, [path]))  # Lazily, so that only the reader holds the text.
+    return read_asc(path, map(Path.read_bytes, [path]))  # Only the reader then holds the text.
 
 
 def bare_name(path: Path) -> str:
-    """The file's name without its ending. For P01.asc.gz that is P01."""
+    """Return the file's name without its ending. For P01.asc.gz that is P01."""
     return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
 
 

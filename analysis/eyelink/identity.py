@@ -1,4 +1,4 @@
-"""Whose recording a tracker file is, by its messages."""
+"""Works out from a tracker file's messages whose recording it is."""
 
 import zlib
 from dataclasses import dataclass
@@ -20,7 +20,11 @@ _KIND_OF_SOURCE = {"mouse": "pilot", "simulated": "simulated"}
 
 @dataclass(frozen=True)
 class Identity:
-    """`signature` has four bytes for each of the task's messages, so a cut-off copy's is a prefix."""
+    """What a tracker file's messages say about the session that it recorded.
+
+    `signature` has a checksum of four bytes for each of the task's messages. So if a copy of the file was cut
+    off, its signature is the beginning of the whole file's.
+    """
 
     session: SessionMark | None
     participant: str | None
@@ -58,7 +62,10 @@ def identify(file: TrackerFile) -> Identity:
 
 
 def require_scorable(file: TrackerFile, identity: Identity) -> None:
-    """A part of a session that ended before its first trial is not at fault."""
+    """Refuse a file that has no trials of this task, or no samples.
+
+    A part of a session that ended before its first trial is accepted, since nothing is wrong with it.
+    """
     if not any(attempt.phases for attempt in identity.attempts):
         if identity.session:
             return

@@ -1,4 +1,4 @@
-"""What `inspect` says of any EyeLink file."""
+"""Summarises any EyeLink file, for `trustgaze inspect`."""
 
 import re
 from typing import Any
@@ -16,7 +16,7 @@ _VALIDATION = re.compile(
 
 
 def summarise(file: TrackerFile) -> dict[str, Any]:
-    """Gaze figures are of the left eye where there are two. What does not apply is None."""
+    """Count what the file holds. If both eyes were tracked, the left is described. What does not apply is None."""
     blocks = file.blocks
     samples = sum(len(block.time_ms) for block in blocks)
     xs = [block.eyes[block.eye_for("left")].x for block in blocks]
@@ -58,7 +58,7 @@ def summarise(file: TrackerFile) -> dict[str, Any]:
 
 
 def describe(summary: dict[str, Any]) -> str:
-    """The summary, for a person."""
+    """Put a summary into words."""
     lines = {"File": f"{summary['file']} ({summary['format']})"}
     if samples := summary["samples"]:
         rates = some([summary["rate_hz"], *summary["other_rates_hz"]])
@@ -90,7 +90,7 @@ def _validation_line(validation: dict[str, Any]) -> str:
 
 
 def _absent(block: Block) -> int:
-    """Samples that the stamps leave room for."""
+    """Count the samples that are absent, going by the gaps between time stamps."""
     steps = np.rint(np.diff(block.time_ms) * block.rate_hz / 1000)
     return int(np.maximum(steps - 1, 0).sum())
 

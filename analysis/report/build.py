@@ -1,4 +1,4 @@
-"""From a study's sessions to a report's files."""
+"""Makes a report's files from a study's sessions."""
 
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -26,9 +26,10 @@ PAGE_NAME = "report.html"
 
 @dataclass(frozen=True)
 class Report:
-    """`results` and `sensitivity` are the CSV files of those names. `page` is report.html.
+    """A report that has been written.
 
-    `notices` say what was left out by design. `problems` name what could not be read.
+    `page` is the path of report.html. `results` and `sensitivity` are the tables in the CSV files of those
+    names. `notices` say what was left out on purpose, and `problems` name what could not be read.
     """
 
     page: Path
@@ -108,7 +109,7 @@ def _provenance(findings: Findings) -> dict[str, Any]:
         "scoring": sample.study.scoring.model_dump(),
         "learning_models": METHOD,
         "mixedlm": version("mixedlm"),
-        "sessions_left_out": sample.left_out,
+        "sessions_left_out": sample.study.left_out,
     }
 
 

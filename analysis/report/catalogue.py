@@ -12,10 +12,12 @@ HIGH_ANXIETY = "anxiety > 0"
 
 @dataclass(frozen=True)
 class PaperTest:
-    """`term` is tested in the model `fixed`, with random `slopes` by participant.
+    """One of the paper's tests.
 
-    `sign` is the sign that `term` has, under our coding, if it goes the paper's way. `claim` says that in
-    words, and its braces hold the paper's word, then the opposite. `where` reads alike in pandas and R.
+    `fixed` is the model's fixed part, and `term` is the coefficient that is tested. `slopes` are the terms
+    that may vary by participant. `sign` is the sign that `term` has, under our coding, if it goes the paper's
+    way. `claim` says that in words: its braces hold the paper's word, and then the opposite word. `where`
+    selects the rows, in a syntax that pandas and R both understand.
     """
 
     id: str
@@ -41,7 +43,7 @@ class PaperTest:
         return "anxiety" in self.term + self.where
 
     def formulas(self) -> list[str]:
-        """The full model, then ever simpler ones to fall back on."""
+        """List the full model's formula, and then ever simpler ones to try if it cannot be fitted."""
         slopes = dict.fromkeys([self.slopes, self.slopes.replace(" * ", ":"), ""])
         return [f"{self.fixed} + ({f'1 + {slope}' if slope else '1'} | participant)" for slope in slopes]
 

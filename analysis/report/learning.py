@@ -25,7 +25,10 @@ def _no_rows(*columns: str) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Learning:
-    """`fits` and `comparison` are as `trustgaze fit` writes them. With nobody to fit, all are empty."""
+    """The results of the learning models. If there is nobody to fit, every table is empty.
+
+    `fits` and `comparison` are the tables that `trustgaze fit` writes.
+    """
 
     fits: pd.DataFrame = field(
         default_factory=lambda: _no_rows("participant", "model", "anxiety_group", *all_parameters())
@@ -47,7 +50,11 @@ def fit_learning(
     cache: Path | None = None,
     recover: bool = True,
 ) -> Learning:
-    """`played` has the trials of each game. Pooled protocols can differ in stakes and in ideal learner."""
+    """Fit the learning models to `played`, which has the trials of each game.
+
+    Each game is fitted separately, because pooled protocols can differ in their stakes and their ideal
+    learner.
+    """
     games = [
         fit_trials(
             trials[[*PLAY_COLUMNS, "anxiety_group"]],

@@ -13,21 +13,15 @@ from analysis.task.game import PERIOD_ROUNDS
 
 
 def methods_text(findings: Findings) -> str:
-    """Of pooled protocols it describes the commonest, and says so."""
+    """Write the methods section. If protocols were pooled, it describes the commonest one and says so."""
     sample = findings.sample
     protocols = list(sample.protocols.values())
     config = (protocols[0] if protocols else sample.study.people)[0].config or {}
     parts = first_parts(sample)
-    groups = sample.included["anxiety_group"]
     text = fill(
         "methods.txt",
         sample=sample,
         protocols=protocols,
-        groups={
-            "low": (groups == "low").sum(),
-            "high": (groups == "high").sum(),
-            "none": groups.isna().sum(),
-        },
         game=resolve_game(config),
         period_rounds=PERIOD_ROUNDS,
         protocol=config["protocol"],
@@ -48,6 +42,6 @@ def methods_text(findings: Findings) -> str:
 
 
 def _span(values: Iterable[float]) -> str:
-    """One value, or the range if the sessions differ."""
+    """Put values into words: one number, or the range if the sessions differ."""
     found = sorted(set(values))
     return " to ".join(f"{value:g}" for value in dict.fromkeys(found[:1] + found[-1:]))

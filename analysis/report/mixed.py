@@ -1,4 +1,4 @@
-"""One linear mixed model, by REML with Satterthwaite's degrees of freedom. Only this file knows mixedlm."""
+"""Fits one linear mixed model by REML, with Satterthwaite's degrees of freedom. Only this module uses mixedlm."""
 
 import warnings
 from dataclasses import dataclass
@@ -20,19 +20,22 @@ _BOUNDARY = 1e-3  # In residual SDs. An optimiser only creeps up on zero, so lme
 
 
 class CannotFit(Exception):
-    """Its text says why the data do not support this model."""
+    """Raised when the data do not support a model. Its text says why."""
 
 
 @dataclass(frozen=True)
 class MixedFit:
-    """`terms` has estimate, se, t, df and p. `singular` means that a variance is 0 or a correlation ±1."""
+    """A fitted model. `terms` has each coefficient's estimate, se, t, df and p.
+
+    `singular` means that a random effect has a variance of 0 or a correlation of ±1.
+    """
 
     terms: pd.DataFrame
     singular: bool
 
 
 def fit_mixed(formula: str, data: pd.DataFrame) -> MixedFit:
-    """`formula` is in lme4's syntax, with numeric predictors and one grouping factor."""
+    """Fit a model. `formula` is in lme4's syntax, with numeric predictors and one grouping factor."""
     # Each thing that mixedlm warns of is read from its result below.
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         try:
@@ -61,7 +64,7 @@ def _identifiable_model(formula: str, data: pd.DataFrame) -> LmerMod:
 
 
 def _best_fit(model: LmerMod) -> LmerResult:
-    """A search can stall at a boundary that is not the optimum, so it starts again from beyond it."""
+    """Find the best fit. A search can stall at a boundary that is not the optimum, so it is restarted from there."""
     best = model.fit()
     for _ in range(_RESTARTS):
         if best.converged and not _is_singular(best):
@@ -84,14 +87,18 @@ def _is_singular(fit: LmerResult) -> bool:
 
 
 def _off_the_boundary(factor: Floats) -> Floats:
-    """A column whose diagonal is 0 can change sign for nothing, and the way down may lie on that side."""
+    """Make a new starting point away from a boundary.
+
+    If a column of the Cholesky factor has 0 on the diagonal, changing its sign leaves the fit the same, and a
+    better fit may lie on that side.
+    """
     mirrored = factor * np.where(np.diag(factor) < _BOUNDARY, -1, 1)
     np.fill_diagonal(mirrored, np.maximum(np.diag(factor), 0.05))
     return np.asarray(mirrored[np.tril_indices(len(factor))])
 
 
 def _cholesky(fit: LmerResult) -> Floats:
-    """mixedlm keeps the random effects' relative Cholesky factor row by row."""
+    """Rebuild the random effects' relative Cholesky factor, which mixedlm stores row by row."""
     size = int(np.sqrt(2 * len(fit.theta)))
     factor = np.zeros((size, size))
     factor[np.tril_indices(size)] = fit.theta

@@ -21,8 +21,9 @@ SHUFFLES = 10
 
 @dataclass(frozen=True)
 class NoLearning:
-    """Slopes of EU on H are in bar widths a bit. `shuffles` has the `slope` and `t` of each shuffle,
-    and `example` the last one's trials.
+    """The results of the shuffles. Slopes of EU on H are in bar widths per bit.
+
+    `shuffles` has the `slope` and `t` of each shuffle, and `example` has the trials of the last one.
     """
 
     observed_slope: float
@@ -35,7 +36,7 @@ class NoLearning:
 
 
 def without_learning(tables: Tables, traces: pd.DataFrame, results: pd.DataFrame) -> NoLearning | None:
-    """`traces` are the study's gaze traces. There is nothing to explain if 2A could not be fitted."""
+    """Repeat test 2A on shuffled gaze, or return None if 2A was not fitted. `traces` are the study's gaze traces."""
     estimate = results.set_index("id")["estimate"]["2A"]
     if pd.isna(estimate):
         return None
@@ -62,7 +63,10 @@ def without_learning(tables: Tables, traces: pd.DataFrame, results: pd.DataFrame
 
 
 def move_looks(looks: list[Floats], people: list[np.ndarray], random: np.random.Generator) -> list[Floats]:
-    """`people` has the indices of each participant's looks. Positions are clipped, as in scoring."""
+    """Move each trial's gaze to the mean position of another trial of the same participant.
+
+    `people` has the indices of each participant's trials. Positions are clipped to the bar, as in scoring.
+    """
     centres = np.array([look.mean() for look in looks])
     shifts = np.empty(len(looks))
     for own in people:

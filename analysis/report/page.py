@@ -1,4 +1,4 @@
-"""report.html: each finding in a sentence, with its figure and its test beside the paper's."""
+"""Makes report.html, which states each finding in a sentence, with its figure and its test beside the paper's."""
 
 import re
 from collections.abc import Mapping
@@ -29,7 +29,7 @@ VERDICTS = {
 
 @dataclass(frozen=True)
 class Statement:
-    """A test's row of results.csv, and its rows of sensitivity.csv."""
+    """What the page says about one test, from its row of results.csv and its rows of sensitivity.csv."""
 
     test: PaperTest
     result: Row
@@ -91,7 +91,6 @@ def report_page(findings: Findings, figures: Mapping[str, str], methods: str) ->
         quality_figure=QUALITY,
         figures={name: _inline(name, svg) for name, svg in figures.items()},
         checks=CHECKS,
-        groups=sample.included["anxiety_group"].fillna("none").value_counts().to_dict(),
         excluded=_rows(participants[participants["participant_excluded"] == 1]),
         quality=quality_rows(sample),
         losses=trial_losses(sample),
@@ -115,7 +114,7 @@ def _rows(table: pd.DataFrame) -> list[Row]:
 
 
 def _inline(name: str, svg: str) -> str:
-    """An SVG file as part of a page, where its IDs must not clash with another figure's."""
+    """Prepare an SVG file to be part of the page. Its IDs get a prefix, so as not to clash with another figure's."""
     svg = re.sub(r' xmlns(:\w+)?="[^"]*"', "", svg[svg.index("<svg") :])
     svg = re.sub(r"<style.*?</style>", "", svg, flags=re.DOTALL)
     return re.sub(r'( id="|url\(#|href="#)', rf"\1figure-{name}-", svg)

@@ -31,7 +31,7 @@ _REASONS = {
 
 
 def quality_by_trial(trials: pd.DataFrame) -> pd.DataFrame:
-    """Shares are in percent."""
+    """Add the measures of data quality to a table of trials, in percent."""
     return trials.assign(
         missed=100 * trials["missed"].astype(float),
         no_gaze=100.0 * trials["gaze_exclusion"].notna(),
@@ -41,7 +41,7 @@ def quality_by_trial(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def quality_rows(sample: Sample) -> list[Row]:
-    """The median and range of the participants' own means."""
+    """Give the median and range of the participants' means, for each measure of data quality."""
     people = quality_by_trial(sample.trials).groupby("participant")[list(_MEASURES)].mean().astype(float)
     return [
         {"label": label, "median": means.median(), "least": means.min(), "most": means.max()}

@@ -53,7 +53,7 @@ _IF_NO_ROWS = {
 
 
 def run_tests(tables: Tables, *, nobody: str = "") -> pd.DataFrame:
-    """results.csv. `nobody` is the reason to give if `tables` are empty."""
+    """Run every test, and return the table of results.csv. `nobody` is the reason to give if `tables` are empty."""
     results = table([run_test(test, tables, nobody=nobody) for test in TESTS], RESULT_COLUMNS)
     return results.assign(p_holm=holm(results["p"]))
 
@@ -79,7 +79,7 @@ def run_test(test: PaperTest, tables: Tables, *, nobody: str = "") -> Row:
 
 
 def rows_of(test: PaperTest, tables: Tables) -> pd.DataFrame:
-    """The rows that the test uses: those in its subset with a value for everything in its formula."""
+    """Select the rows that a test uses: those in its subset that have a value for everything in its formula."""
     return subset(getattr(tables, test.table), test.where)[["participant", *test.columns]].dropna()
 
 

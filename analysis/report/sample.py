@@ -54,13 +54,13 @@ class Sample:
 
     @property
     def stamp(self) -> str:
-        """What marks the page and each figure. It is empty if every session is a lab's."""
+        """The warning, such as SIMULATED DATA, on the page and each figure. It is empty for lab sessions alone."""
         kinds = set(self.study.participants["session_kind"])
         words = " and ".join(word for kind, word in _KINDS.items() if kind in kinds)
         return words and f"{'includes ' if 'lab' in kinds else ''}{words} data".upper()
 
     def explain(self, reasons: str) -> str:
-        """An exclusion_reason, in words."""
+        """Put a value of the exclusion_reason column into words."""
         share = f"{self.study.scoring.participants.max_excluded_share:.0%}"
         words = {
             "one_stake": "chose one stake on every answered trial",
@@ -73,7 +73,7 @@ class Sample:
 
     @property
     def exclusions(self) -> Counter[str]:
-        """How many participants each reason holds for. One can have several."""
+        """How many participants were excluded for each reason. One participant can have several reasons."""
         reasons = self.study.participants["exclusion_reason"].dropna()
         return Counter(reason for joined in reasons for reason in joined.split("+"))
 
@@ -88,8 +88,9 @@ class Sample:
         return f"every participant is excluded ({self.exclusion_counts})"
 
     @property
-    def left_out(self) -> Counter[str]:
-        return self.study.left_out
+    def groups(self) -> Counter[str]:
+        """How many included participants are in the anxiety groups "low" and "high", and in "none"."""
+        return Counter(self.included["anxiety_group"].fillna("none"))
 
 
 def require_one_protocol(sample: Sample) -> None:
@@ -109,7 +110,8 @@ def require_one_protocol(sample: Sample) -> None:
 
 
 def first_parts(sample: Sample) -> list[log.PartStarted]:
-    """How each described session began: its gaze source, rate and screen."""
+    """List the event that began each included session. It gives the gaze source, the sample rate and the screen."""
     folders = [person.folder for person in sample.people or sample.study.people if person.folder]
     parts = [part for folder in folders for part in open_session(folder).all(log.PartStarted)[:1]]
-    return [part for part in parts if part.versions]  # Without any, it only stands in for a damaged line.
+    # An event with no versions is only a substitute for a damaged line of the log.
+    return [part for part in parts if part.versions]

@@ -17,7 +17,11 @@ _PUPIL = frozenset({"pupil", "beta_h", "beta_eu"})
 
 @dataclass(frozen=True)
 class SensitivityCheck:
-    """It applies to the tests whose formula has one of `touches`, or to all of them if that is empty."""
+    """Another reasonable way to run the tests.
+
+    It applies to the tests whose formula has one of the columns in `touches`, or to all tests if that is
+    empty.
+    """
 
     id: str
     label: str
@@ -37,7 +41,8 @@ class SensitivityCheck:
         return Tables(answered, tables.parameters, self.measures, [self.covariate] if self.covariate else [])
 
     def variant(self, test: PaperTest) -> PaperTest:
-        if not self.covariate or test.table == "slopes":  # There it is in each participant's regression.
+        # For the slopes table, the covariate is already in each participant's own regression.
+        if not self.covariate or test.table == "slopes":
             return test
         # In the stacked table one coefficient would have to serve both H and EU.
         added = f"is_h * {self.covariate}" if test.table == "stacked" else self.covariate
@@ -96,7 +101,7 @@ SENSITIVITY_COLUMNS = (
 
 
 def run_checks(tables: Tables, results: pd.DataFrame) -> pd.DataFrame:
-    """sensitivity.csv: a row for each check of each test that was fitted."""
+    """Return the table of sensitivity.csv, which has a row for each check of each test that was fitted."""
     fitted = results.dropna(subset="t").set_index("id", drop=False)
     rows: list[Row] = []
     for check in CHECKS:

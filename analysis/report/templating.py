@@ -1,4 +1,4 @@
-"""Fills the report's templates, and words its numbers."""
+"""Fills in the report's templates, and formats its numbers."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ def number(value: float | None, digits: int = 2) -> str:
 
 
 def figures(value: float | None) -> str:
-    """Three significant figures, for numbers whose scale is not known."""
+    """Format a number to three significant figures. This suits numbers whose scale is not known."""
     return MISSING if pd.isna(value) else f"{value:#.3g}".rstrip(".").replace("-", "−")
 
 

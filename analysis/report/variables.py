@@ -34,14 +34,14 @@ def contrast(values: pd.Series, plus: object, minus: object) -> pd.Series:
 
 
 def subset(rows: pd.DataFrame, where: str) -> pd.DataFrame:
-    """As `rows.query(where)`, which prepares every column and so takes longer than a fit."""
+    """Select rows as `rows.query(where)` would. That method prepares every column, and so takes longer than a fit."""
     if not where:
         return rows
     return rows[np.asarray(rows[[name for name in rows.columns if name in where]].eval(where), bool)]
 
 
 def code_design(trials: pd.DataFrame, game: Game) -> pd.DataFrame:
-    """What follows from the game, for all the trials of those who played it, missed ones too."""
+    """Add the predictors that follow from the game's design. Give all of its players' trials, missed ones too."""
     blocks = trials.groupby(["participant", "trajectory", "block"])["mean_return_rate"]
     rate, is_stable = blocks.transform("mean").round(9), trials["block_type"] == "stable"
     is_extreme = rate.isin([rate.min(), rate.max()]) & (trials["valence"] != "neutral")
@@ -91,7 +91,7 @@ class Tables:
 
     @functools.cached_property
     def stacked(self) -> pd.DataFrame:
-        """Two rows a trial: its z-scored H, and its z-scored EU."""
+        """A table with two rows for each trial: one for its z-scored H, and one for its z-scored EU."""
         trials = self.trials.dropna(subset="delta")
         about = [*_PERSON, "trial", "trajectory", "partner_round", "adjust", *COVARIATES]
         return _stack(trials, about, "z", "is_h", {"h_z": 0.5, "eu_z": -0.5})
@@ -111,7 +111,7 @@ class Tables:
 
     @functools.cached_property
     def blocks(self) -> pd.DataFrame:
-        """A row for each block with each partner. One that mixes valences has none."""
+        """A table with a row for each block with each partner. A block that mixes gains and losses has no valence."""
         blocks = self.trials.groupby([*_PERSON, "trajectory", "block"], dropna=False)
         means = blocks[["h", "h_z", *COVARIATES]].mean()
         return means.assign(
@@ -121,7 +121,7 @@ class Tables:
 
     @functools.cached_property
     def decay(self) -> pd.DataFrame:
-        """Two rows a participant: γ0 for losses, and for gains."""
+        """A table with two rows for each participant: their γ0 for losses, and their γ0 for gains."""
         people = self.trials[_PERSON].drop_duplicates().join(self.parameters, on="participant")
         return _stack(people, _PERSON, "gamma0", "loss", {"gamma0_neg": 0.5, "gamma0_pos": -0.5})
 
@@ -142,7 +142,7 @@ def _stack(
 
 
 def _reversals(trials: pd.DataFrame) -> pd.Series:
-    """Numbers each loss adjust period that follows a gain exploit period, and that exploit period alike."""
+    """Number the reversals. Each is a gain exploit period together with the loss adjust period that follows it."""
     periods = trials[trials["policy_period"].isin(["adjust", "exploit"])]
     periods = periods.sort_values(["participant", "trajectory", "partner_round"])
     partner = [periods["participant"], periods["trajectory"]]

@@ -59,7 +59,7 @@ CELL_COLUMNS = (
 )
 _MUST_MATCH = {column.name for column in BEHAVIOUR_COLUMNS} | {"gaze_exclusion", "pupil_exclusion"}
 
-_Attempt = tuple[int, TrialMessages, Recording]
+_Attempt = tuple[TrialMessages, Recording]
 
 
 def compare(
@@ -89,8 +89,8 @@ def compare(
             notices += file_notices(file, identity)
 
     from_link = {trial.row["trial"]: trial for trial in link_trials}
-    ours = _counted_attempts({part.part: recording for part, recording in zip(parts, link, strict=True)})
-    theirs = _counted_attempts(edfs)
+    links = {part.part: recording for part, recording in zip(parts, link, strict=True)}
+    ours, theirs = _counted_attempts(links), _counted_attempts(edfs)
     tracked = {part.part for part in parts if part.edf_name}
     trials: list[ScoredTrial] = []
     rows: list[Row] = []
@@ -99,22 +99,24 @@ def compare(
         key = {"participant": name, "trial": number}
         if number not in ours:
             trial, row = from_edf[number], _verdict("edf", ["not in the link's log"])
-        elif ours[number][0] not in tracked:
+        elif (place := ours[number][1]) not in tracked:
             trial, row = from_link[number], {"scored_from": "link"}
-        elif number not in theirs or theirs[number][0] != ours[number][0]:
+        elif number not in theirs or theirs[number][1] != place:
             trial, row = from_link[number], _verdict("link", ["not in the EDF"])
         elif from_edf[number].row["interrupted"] and not from_link[number].row["interrupted"]:
             trial, row = from_link[number], _verdict("link", ["cut off in the EDF"])
         else:
             trial, changed = from_edf[number], _changed_cells(from_link[number].row, from_edf[number].row)
-            row = _compare_trial(ours[number], theirs[number], changed, settings)
+            row = _compare_trial(
+                (ours[number][0], links[place]), (theirs[number][0], edfs[place]), changed, settings
+            )
             cells += [key | cell for cell in changed]
         trial.row["participant"] = name
         trials.append(trial)
         rows.append(key | row)
     if untracked := [row["trial"] for row in rows if "agrees" not in row]:
         notices.append(f"{len(untracked)} trial(s) were played with no EyeLink, and are scored from the log")
-    incomplete = {ours[row["trial"]][0] for row in rows if row["scored_from"] == "link"}
+    incomplete = {ours[row["trial"]][1] for row in rows if row["scored_from"] == "link"}
     return trials, Comparison(frozenset(edfs.keys() - incomplete), rows, cells, notices, problems)
 
 
@@ -142,11 +144,9 @@ def conclusion(comparisons: Sequence[Comparison]) -> str:
     return f"{text}\nThe largest differences in scores: {sizes or 'none in numbers'}."
 
 
-def _counted_attempts(recordings: dict[int, Recording]) -> dict[int, _Attempt]:
-    counted = counted_attempts(
-        (attempt, part) for part, one in recordings.items() for attempt in read_attempts(one.messages)
-    )
-    return {number: (part, attempt, recordings[part]) for number, (attempt, part) in counted.items()}
+def _counted_attempts(parts: dict[int, Recording]) -> dict[int, tuple[TrialMessages, int]]:
+    """Return the attempt that counts for each trial, with the number of the part that holds it."""
+    return counted_attempts((one, part) for part in parts for one in read_attempts(parts[part].messages))
 
 
 def _verdict(source: str, faults: Sequence[str]) -> Row:
@@ -165,21 +165,16 @@ def _changed_cells(link: Row, edf: Row) -> list[Row]:
 
 
 def _compare_trial(ours: _Attempt, theirs: _Attempt, changed: Sequence[Row], settings: Scoring) -> Row:
-    (_, link, link_recording), (_, edf, edf_recording) = ours, theirs
+    (link, link_recording), (edf, edf_recording) = ours, theirs
     start = next(onset for phase in ("prediction", "baseline") if (onset := link.onset(phase)) is not None)
     # A crash can end the link's samples before its last onset, so an interrupted trial stops at the baseline.
     end = next(onset for phase in ("end", "baseline") if (onset := link.onset(phase)) is not None)
     window = Window(start, end)
     link_samples = link_recording.between(link.opened_ms, link.closed_ms)
     row = _compare_samples(link_samples, edf_recording.between(*window), window, settings)
-    row["max_onset_difference_ms"] = max(
-        (
-            abs(time - other)
-            for name, time in dict(link.phases).items()
-            if (other := edf.onset(name)) is not None
-        ),
-        default=0,
-    )
+    onsets, edf_onsets = dict(link.phases), dict(edf.phases)
+    lag = max((abs(onsets[name] - edf_onsets[name]) for name in onsets.keys() & edf_onsets), default=0)
+    row["max_onset_difference_ms"] = lag
     columns = [cell["column"] for cell in changed if cell["column"] in _MUST_MATCH]
     faults = {
         f"{row['only_in_edf']} samples only in the EDF": row["only_in_edf"],
@@ -187,8 +182,7 @@ def _compare_trial(ours: _Attempt, theirs: _Attempt, changed: Sequence[Row], set
         f"{row['differing_samples']} samples differ": row["differing_samples"],
         "neither has samples": not row["shared_samples"] + row["only_in_edf"] + row["only_in_link"]
         and end > start,
-        f"onsets differ by {row['max_onset_difference_ms']:g} ms": row["max_onset_difference_ms"]
-        > ONSET_TOLERANCE_MS,
+        f"onsets differ by {lag:g} ms": lag > ONSET_TOLERANCE_MS,
         "the bar's place differs": link.bar != edf.bar,
         f"{some(columns)} changed": columns,
     }

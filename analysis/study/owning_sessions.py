@@ -30,7 +30,7 @@ class NearbySessions:
         self._paths = {path.resolve().parent: path for path in paths}.values()
         self._folders: dict[str, set[Path]] = {}
         for above in {folder for path in paths for folder in path.resolve().parents[:LEVELS_UP]}:
-            with contextlib.suppress(OSError):  # Folders above may be anyone's.
+            with contextlib.suppress(OSError):  # We may not be allowed to read the folders above.
                 near = session_folders(above)
                 for folder in [
                     *near,

@@ -1,6 +1,5 @@
 """The records of a scored participant, whichever files they came from, and of those who are left out."""
 
-import threading
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -114,10 +113,4 @@ class Omissions:
 
 def few_at_a_time(work: Callable[[Item], Result], items: Sequence[Item], *, label: str) -> list[Result]:
     """Run `work` on several sessions at once. Threads are enough, as most of the work is done outside Python."""
-    room = threading.Semaphore(MAX_OPEN_SESSIONS)
-
-    def wait_then_work(item: Item) -> Result:
-        with room:
-            return work(item)
-
-    return in_parallel(wait_then_work, items, label=label, using="threads")
+    return in_parallel(work, items, label=label, using="threads", max_workers=MAX_OPEN_SESSIONS)

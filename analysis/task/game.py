@@ -1,4 +1,4 @@
-"""The rules of the game, and the labels that follow from a trajectory."""
+"""The rules of the trust game, and the labels that each round gets from a partner's course of return rates."""
 
 import itertools
 import math
@@ -73,7 +73,10 @@ class Game(Strict):
             raise ValueError(f"{name} looks like fractions. Give percentages: 45, not 0.45.")
 
     def returned_cents(self, stake_dollars: int, rate: float) -> int:
-        """Half a cent rounds up; the inner rounding removes binary error first."""
+        """Work out how many cents the partner returns.
+
+        Half a cent rounds up. The inner rounding first removes the tiny errors of floating-point arithmetic.
+        """
         return math.floor(round(stake_dollars * 100 * self.multiplier * rate, 6) + 0.5)
 
     def valence(self, mean_rate: float) -> Valence:

@@ -14,7 +14,10 @@ class ScheduledTrial(Round):
 
 
 def make_schedule(game: Game, *, seed: int, pairing_s: tuple[float, float] = (0, 0)) -> list[ScheduledTrial]:
-    """Every round is a fresh shuffle of the partners. `pairing_s` is the range of the pairing delay."""
+    """Plan a session's trials. In every round the partners come in a fresh random order.
+
+    `pairing_s` is the shortest and the longest wait for a partner, in seconds.
+    """
     random = np.random.default_rng(seed)
     trajectories = [TRAJECTORIES[index] for index in random.permutation(len(TRAJECTORIES))]
     rounds = [game.rounds_of(trajectory) for trajectory in trajectories]

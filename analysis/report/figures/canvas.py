@@ -61,7 +61,7 @@ class FigurePlan:
 
 
 def draw(chart: FigurePlan, tables: Mapping[str, pd.DataFrame], *, stamp: str) -> str | None:
-    """The SVG text, without the panels that have no data; None if none has any."""
+    """Draw a figure as SVG text. Panels with no data are left out, and if none has any the result is None."""
     panels = [(panel, rows) for panel in chart.panels if len(rows := panel.rows(tables))]
     if not panels:
         return None

@@ -1,11 +1,17 @@
-"""Every figure, as data, in the order of the page."""
+"""Describes every figure of the report, in the order of the page."""
 
 from analysis.models.definitions import MAIN_MODEL, MODELS
 from analysis.report.catalogue import HIGH_ANXIETY, LOW_ANXIETY
 from analysis.report.figures.canvas import FigurePlan, Panel, draw
 from analysis.report.figures.data import PREDICTION_SHOWN_S, figure_tables
+from analysis.report.figures.one_off_panels import (
+    MOST_TRIALS_SHOWN,
+    evidence,
+    recovery,
+    regression,
+    trial_cloud,
+)
 from analysis.report.figures.plots import course, dots, slopes
-from analysis.report.figures.special import MOST_TRIALS_SHOWN, evidence, recovery, regression, trial_cloud
 from analysis.report.figures.style import LEVELS
 from analysis.report.findings import Findings
 
@@ -138,6 +144,6 @@ CHARTS = (QUALITY, *(chart for charts in SECTIONS.values() for chart in charts))
 
 
 def draw_figures(findings: Findings) -> dict[str, str]:
-    """Each figure that has any data, as SVG text."""
+    """Draw each figure that has any data, as SVG text."""
     tables, stamp = figure_tables(findings), findings.sample.stamp
     return {chart.id: svg for chart in CHARTS if (svg := draw(chart, tables, stamp=stamp))}

@@ -40,7 +40,7 @@ def figure_tables(findings: Findings) -> dict[str, pd.DataFrame]:
 
 
 def _trace_tables(people: list[Person], trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Averaged one participant at a time, since a large study's traces would not fit in memory twice."""
+    """Average the traces one participant at a time, since a large study's would not fit in memory twice."""
     by_person = dict(list(trials.set_index("trial").groupby("participant")))
     pieces: dict[str, list[pd.DataFrame]] = {"pupil_course": [], "gaze_course": [], "gaze_spread": []}
     for person in people:
@@ -59,7 +59,7 @@ def _pupil_course(person: Person, trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def _gaze_means(person: Person, trials: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Position over time, and the share of gaze in each stretch of the bar."""
+    """Return the mean position of gaze over time, and the share of gaze in each stretch of the bar."""
     bins = traces([person], "gaze")
     bins = bins.assign(
         valence=bins["trial"].map(trials["valence"]), prediction_s=_bin_middles(bins["time_ms"])

@@ -1,4 +1,4 @@
-"""The three kinds of panel. Each shows every participant, under their mean and its 95% interval."""
+"""The three common kinds of panel. Each shows every participant, behind the group's mean and its 95% interval."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ _MARKED_UP_TO = 10
 
 
 def dots(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
-    """`y` at each level of `x`."""
+    """Plot `y` at each level of `x`."""
     levels = [level for level in LEVELS[x] if (rows[x] == level).any()]
     groups = list(series(rows, hue))
     width, random = 0.8 / (1 if hue == x else len(groups)), np.random.default_rng(0)
@@ -32,7 +32,7 @@ def dots(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
 
 
 def course(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
-    """`y` along `x`, which has the same values for everyone."""
+    """Plot `y` as a line along `x`, which has the same values for everyone."""
     for look, own in series(rows, hue):
         people = _by_person(own, x, y)
         along = people.columns.to_numpy(float)
@@ -48,7 +48,7 @@ def course(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
 
 
 def slopes(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
-    """Each participant's own regression of `y` on `x`, under the means in bins of `x`."""
+    """Plot each participant's own regression of `y` on `x`, behind the means in bins of `x`."""
     least = rows[x].min()
     above = rows[x][rows[x] > least]
     if 0 < len(above) < len(rows) * (1 - 1 / _SLOPE_BINS):  # H is often exactly 0: that gets its own bin.
@@ -62,7 +62,7 @@ def slopes(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
 
 
 def series(rows: pd.DataFrame, hue: str) -> Iterator[tuple[SeriesStyle, pd.DataFrame]]:
-    """The rows at each level of `hue` that has any."""
+    """Split the rows by their level of `hue`. A level with no rows is skipped."""
     if not hue:
         yield EVERYONE, rows
     for level, look in LEVELS.get(hue, {}).items():
@@ -71,7 +71,7 @@ def series(rows: pd.DataFrame, hue: str) -> Iterator[tuple[SeriesStyle, pd.DataF
 
 
 def interval(people: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's mean, and half the width of its 95% interval if enough participants have a value."""
+    """Return each column's mean, and half the width of its 95% interval if enough participants have a value."""
     counts = people.count().to_numpy()
     quantile = special.stdtrit(np.where(counts >= MIN_FOR_INTERVAL, counts - 1, np.nan), 0.975)
     return people.mean().to_numpy(), quantile * people.sem().to_numpy()
@@ -108,7 +108,10 @@ def _by_person(rows: pd.DataFrame, x: str, y: str) -> pd.DataFrame:
 
 
 def _own_line(x: pd.Series, y: pd.Series) -> np.ndarray:
-    """Its two ends. It spans the middle 90% of `x`, so that one far trial does not stretch the axes."""
+    """Return the ends of one participant's line.
+
+    It spans the middle 90% of `x`, so outliers do not stretch the axes.
+    """
     along, values = x.to_numpy(float), y.to_numpy(float)
     centred, ends = along - along.mean(), np.quantile(along, [0.05, 0.95])
     slope = centred @ values / (centred @ centred) if centred.any() else 0

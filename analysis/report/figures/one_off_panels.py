@@ -14,7 +14,7 @@ MOST_TRIALS_SHOWN = 1500
 
 
 def trial_cloud(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
-    """Trials, by whether H or EU dominates in each."""
+    """Plot single trials, coloured by whether H or EU dominates in each."""
     shown = rows.sample(min(len(rows), MOST_TRIALS_SHOWN), random_state=0)
     for is_h, look in LEVELS["is_h"].items():
         own = shown[shown["delta"] * is_h > 0]
@@ -23,7 +23,7 @@ def trial_cloud(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> Non
 
 
 def regression(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
-    """For tables with a row or two a participant: their means, and each group's line with its 95% band."""
+    """Plot each participant's mean, and each group's line with its 95% band. It suits tables with few rows."""
     for look, own in series(rows, hue):
         along, values = own.groupby("participant")[[x, y]].mean().to_numpy().T
         scatter(axes, along, values, look)
@@ -40,7 +40,7 @@ def regression(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None
 
 
 def evidence(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
-    """Each participant's log evidence for each model, against their mean over the models."""
+    """Plot each participant's log evidence for each model, relative to their mean over the models."""
     random = np.random.default_rng(0)
     for look, own in series(rows, hue):
         people = own.pivot(index="participant", columns=x, values=y)[list(MODELS)]
