@@ -47,8 +47,8 @@ def waiting_page(message: str) -> str:
 
 
 def _charts(session: Session, scored: Sequence[log.Scored]) -> list[Chart]:
-    rows, protocol = [event.row for event in scored], session.header.config["protocol"]
-    trials = (0, max(len(session.header.schedule), 5))
+    rows, config = [event.row for event in scored], session.header.config
+    protocol, trials = config["protocol"], (0, max(len(session.header.schedule), 5))
 
     def traces(points_of: Callable[[log.Scored], chart.Points]) -> list[Line]:
         return [
@@ -75,41 +75,15 @@ def _charts(session: Session, scored: Sequence[log.Scored]) -> list[Chart]:
         Line(by_trial(f"{name}_dropout", scale=100), ink, name)
         for name, ink in (("gaze", _INK), ("pupil", _SECOND))
     ]
+    gaze, pupil = traces(lambda event: event.gaze_trace), traces(lambda event: event.pupil_trace)
+    max_error, max_dropout = protocol["drift"]["max_error_px"], config["scoring"]["samples"]["max_dropout"]
     return [
-        Chart(
-            "Gaze along the bar, last trials",
-            "s from the bar's onset",
-            traces(lambda e: e.gaze_trace),
-            (0, 2),
-            (0, 1),
-            0.5,
-        ),
-        Chart(
-            "Pupil area change (%), last trials",
-            "s from the feedback",
-            traces(lambda e: e.pupil_trace),
-            (-1, 3),
-            (-5, 5),
-            0,
-        ),
+        Chart("Gaze along the bar, last trials", "s from the bar's onset", gaze, (0, 2), (0, 1), 0.5),
+        Chart("Pupil area change (%), last trials", "s from the feedback", pupil, (-1, 3), (-5, 5), 0),
         Chart("Policy uncertainty H (bits)", "trial", by_partner("h_gaze"), trials, (0, 1)),
         Chart("Epistemic uncertainty EU", "trial", by_partner("eu_gaze"), trials, (0, 0.2)),
-        Chart(
-            "Drift (px); the dashed limit is the error's",
-            "trial",
-            drift,
-            trials,
-            (0, 40),
-            protocol["drift"]["max_error_px"],
-        ),
-        Chart(
-            "Dropout (%)",
-            "trial",
-            dropout,
-            trials,
-            (0, 100),
-            100 * session.header.config["scoring"]["samples"]["max_dropout"],
-        ),
+        Chart("Drift (px); the dashed limit is the error's", "trial", drift, trials, (0, 40), max_error),
+        Chart("Dropout (%)", "trial", dropout, trials, (0, 100), 100 * max_dropout),
     ]
 
 

@@ -1,6 +1,7 @@
 """The three common kinds of panel. Each shows every participant, behind the group's mean and its 95% interval."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,7 +43,7 @@ def course(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
         axes.fill_between(along, mean - margin, mean + margin, color=look.colour, alpha=0.25, linewidth=0)
         axes.dataLim.set(of_the_data)
         marker = look.marker if len(along) <= _MARKED_UP_TO else None
-        axes.plot(along, mean, color=look.colour, ls=look.line, lw=2, marker=marker, ms=4, label=look.label)
+        axes.plot(along, mean, marker=marker, ms=4, **_mean_line(look))
     if pd.api.types.is_integer_dtype(rows[x]):
         axes.xaxis.set_major_locator(MaxNLocator(10, steps=[1, 2, 5, 10], integer=True))
 
@@ -88,19 +89,11 @@ def mean_marks(axes: Axes, places: np.ndarray, people: pd.DataFrame, look: Serie
     axes.vlines(places, *ends, color=look.colour, lw=1.4, zorder=3)
     # In a large study the interval is no taller than the mark, and only its caps show.
     axes.plot(np.tile(places, 2), np.concatenate(ends), "_", color=look.colour, ms=10, mew=1, zorder=3)
-    axes.plot(
-        places,
-        mean,
-        color=look.colour,
-        ls=look.line,
-        lw=2,
-        marker=look.marker,
-        ms=5.5,
-        mec="white",
-        mew=0.6,
-        label=look.label,
-        zorder=4,
-    )
+    axes.plot(places, mean, marker=look.marker, ms=5.5, mec="white", mew=0.6, zorder=4, **_mean_line(look))
+
+
+def _mean_line(look: SeriesStyle) -> dict[str, Any]:
+    return {"color": look.colour, "ls": look.line, "lw": 2, "label": look.label}
 
 
 def _by_person(rows: pd.DataFrame, x: str, y: str) -> pd.DataFrame:
