@@ -15,6 +15,7 @@ def require_same_session(folder: Path, header: Header, found: Log) -> None:
     """Refuse a log of format 1 whose messages name another session, participant or kind than the header does."""
     recorded = [event for event in found.events[: found.unsealed] if isinstance(event, log.Recorded)]
     text = "\n".join(message.text for event in recorded[:6] for message in event.messages)
+    # These patterns are looser than those in analysis.messages, since the words may be damaged.
     sessions = re.findall(r"^SESSION (\S+) (\S+) \S+ (\S+)$", text, re.MULTILINE)
     names = re.findall(r"^!V TRIAL_VAR participant (\S+)$", text, re.MULTILINE)
     is_named = header.participant in names

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from analysis.messages import TRIAL_END, TRIAL_START, phase_message, session_marks
 from analysis.recording import Message
 from analysis.session import events as log
 from analysis.session.header import Header
@@ -37,10 +38,10 @@ def logged_parts(events: Sequence[log.Event], damage: Sequence[LogDamage]) -> li
             parts.append(LoggedPart(event))
             stand_in = []
         elif isinstance(event, log.Outcome):
-            stand_in = [Message(event.time_ms, "PHASE baseline")]
+            stand_in = [Message(event.time_ms, phase_message("baseline"))]
         elif parts and isinstance(event, log.Recorded):
             # A logged outcome counts as shown, even if a crash took the baseline's own message.
-            if not any(message.text == "PHASE baseline" for message in event.messages):
+            if not any(message.text == phase_message("baseline") for message in event.messages):
                 parts[-1].messages += stand_in
             parts[-1].messages += event.messages
             parts[-1].recorded.append(event)
@@ -62,11 +63,7 @@ def first_lost_part(events: Sequence[log.Event], header: Header) -> tuple[int, l
 def _part_of(event: log.Recorded) -> int | None:
     if event.batch:
         return event.batch.part
-    for message in event.messages[:3]:
-        match message.text.split():
-            case ["SESSION", _, _, part, _] if part.isdecimal():
-                return int(part)
-    return None
+    return next((mark.part for mark in session_marks(event.messages[:3])), None)
 
 
 def _stand_in(part: int, first: log.Recorded, header: Header) -> log.PartStarted:
@@ -88,8 +85,8 @@ def _stand_in(part: int, first: log.Recorded, header: Header) -> log.PartStarted
 def _drop_open_trial(messages: list[Message]) -> None:
     """Remove the messages of an unfinished trial, so that a later trial's end is not taken for its own."""
     for index in reversed(range(len(messages))):
-        if messages[index].text.startswith("TRIAL_RESULT"):
+        if messages[index].text.startswith(TRIAL_END):
             return
-        if messages[index].text.startswith("TRIALID"):
+        if messages[index].text.startswith(TRIAL_START):
             del messages[index:]
             return

@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +12,7 @@ import pyarrow as pa
 
 from analysis.common.study_layout import LOG_NAME
 from analysis.errors import UserError
+from analysis.messages import trial_opened_by
 from analysis.recording import Recording, Samples
 from analysis.session.faults import Fault
 from analysis.session.logged_parts import LoggedPart
@@ -77,8 +77,8 @@ def _trials_of(part: LoggedPart, lost: list[int]) -> set[int]:
     number = 0
     for index, event in enumerate(part.recorded):
         for message in event.messages:
-            if opening := re.fullmatch("TRIALID ([0-9]{1,9})|PRACTICE", message.text):
-                trials.discard(number := int(opening[1] or 0))
+            if (opened := trial_opened_by(message.text)) is not None:
+                trials.discard(number := opened)
         if number and index in lost:
             trials.add(number)
     return trials
