@@ -1,10 +1,12 @@
 """The demo, as a newcomer meets it."""
 
+import pytest
 from PIL import Image
 
 from tests.support import read_rows, trustgaze
 
 
+@pytest.mark.slow
 def test_the_demo_needs_no_display_and_ignores_a_users_own_analysis_py(tmp_path):
     for name in ("analysis.py", "experiment.py", "stimuli.py"):
         (tmp_path / name).write_text("raise SystemExit('the wrong module was imported')", encoding="utf-8")

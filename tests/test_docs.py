@@ -26,6 +26,7 @@ def blocks(page, language):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
 )
+@pytest.mark.slow
 def test_python_examples_run(page):
     code = "\n".join(blocks(page, "python"))
     if study := re.search(r'(?:load_study|write_report)\("([\w-]+)"', code):

@@ -1,13 +1,13 @@
 import shutil
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from analysis.common.documents import flattened
 from analysis.errors import UserError
 from analysis.settings import shipped_config
-from experiment.design.config import Config, load_config
+from experiment.design.config import load_config
 from experiment.design.loading import load_design
 from experiment.storage.participant_ids import folder_for, next_free_ids, require_free, require_valid
 from tests.support import trustgaze
@@ -81,14 +81,31 @@ def scratch(tmp_path_factory):
         st.text(max_size=5) | st.floats() | st.integers(), lambda inner: st.lists(inner, max_size=3)
     ),
 )
-def test_any_value_is_taken_or_refused_by_name(scratch, key, depth, value):
-    steps = key.split(".")[:depth]
+@example(key="protocol.timing.feedback_s", depth=3, value=2.5)
+@example(key="protocol.timing.feedback_s", depth=3, value=float("inf"))
+@example(key="rig.screen.width_px", depth=3, value=1280.5)
+def test_any_value_is_taken_as_given_or_refused_by_name(scratch, key, depth, value):
+    steps, changes = key.split(".")[:depth], value
     for step in reversed(steps):
-        value = {step: value}
+        changes = {step: changes}
     try:
-        assert isinstance(load_config(write_config(scratch / "any.yaml", value)), Config)
+        settings = load_config(write_config(scratch / "any.yaml", changes)).model_dump(mode="json")
     except UserError as error:
-        assert steps[0] in str(error)
+        assert steps[-1] in str(error)
+        return
+    expected, found = (flattened(config) for config in (load_config(None).model_dump(mode="json"), settings))
+    if value != "" or ".".join(steps) in found:  # A section that is left empty changes nothing.
+        assert is_as_given(found.pop(".".join(steps)), value)
+        del expected[".".join(steps)]
+    assert found == expected
+
+
+def is_as_given(taken, given):
+    if isinstance(given, list):
+        return len(taken) == len(given) and all(map(is_as_given, taken, given))
+    if isinstance(taken, int | float):
+        return taken == float(given)
+    return (taken or "").strip() == str(given).strip()
 
 
 def test_the_texts_follow_the_config(tmp_path):

@@ -12,7 +12,7 @@ from analysis.eyelink import files
 from analysis.eyelink.files import read_file
 from analysis.eyelink.summary import summarise
 from tests.files.builders import blink, edit_lines, recording, scores, write
-from tests.support import trustgaze
+from tests.support import KNOWN, trustgaze
 
 
 def packed(path):
@@ -31,6 +31,12 @@ def test_any_mark_for_missing_gaze_gives_the_same_as_the_dot(tmp_path, mark):
     edit_lines(path, lambda line: line.replace(b"   .\t   .", f"{mark}\t{mark}".encode()))
     assert summarise(read_file(path)) == summary and summary["missing_gaze"] == 100
     assert_frame_equal(scores(path), trials)
+
+
+def test_the_known_files_give_their_known_counts():
+    marked = json.loads(trustgaze("inspect", KNOWN / "miss-number.asc.gz", "--json"))
+    assert (marked["missing_gaze"], marked["mean_x"]) == (25, pytest.approx(501, abs=0.005))
+    assert json.loads(trustgaze("inspect", KNOWN / "packed.asc.gz", "--json"))["samples"] == 1300
 
 
 def test_gaze_on_the_diagonal_is_not_missing(tmp_path):

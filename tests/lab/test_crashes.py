@@ -64,12 +64,12 @@ def test_a_half_written_last_record_and_sample_batch_are_kept_and_passed_over(tm
 def scratch_session(tmp_path_factory):
     folder = VirtualSession(tmp_path_factory.mktemp("fuzz") / "study", trials=2).run().folder
     (folder / "log-end.json").unlink()  # A crash leaves none.
-    return folder, (folder / "events.jsonl").read_bytes()
+    return folder, (folder / "events.jsonl").read_bytes(), load_study(folder).trials
 
 
 @given(share=st.floats(0, 1))
 def test_a_log_cut_anywhere_gives_its_whole_events(scratch_session, share):
-    folder, content = scratch_session
+    folder, content, _ = scratch_session
     kept = content[: int(share * len(content))]
     (folder / "events.jsonl").write_bytes(kept)
     assert len(open_session(folder).events) in (kept.count(b"\n"), kept.count(b"\n") + 1)
@@ -77,14 +77,26 @@ def test_a_log_cut_anywhere_gives_its_whole_events(scratch_session, share):
 
 
 @given(share=st.floats(0, 1), length=st.integers(0, 300), noise=st.binary(max_size=8))
-def test_a_mangled_log_is_read_or_refused_by_name(scratch_session, share, length, noise):
-    folder, content = scratch_session
+def test_a_mangled_log_gives_true_scores_or_is_named(scratch_session, share, length, noise):
+    folder, content, whole = scratch_session
     at = int(share * len(content))
     (folder / "events.jsonl").write_bytes(content[:at] + noise + content[at + length :])
     try:
-        assert len(load_study(folder).trials) <= 2
+        study = load_study(folder)
     except UserError as error:
         assert folder.name in str(error)
+        return
+    assert all(folder.name in problem for problem in study.problems)
+    # Damage to the last line looks like a crash, and that line holds nothing of a trial.
+    assert study.problems or len(study.trials) == 2
+    for _, row in study.trials.iterrows():
+        true = whole.iloc[row["trial"] - 1]
+        assert list(row[["investment", "returned"]]) == list(true[["investment", "returned"]])
+        scores = ["h_gaze", "eu_gaze", "pupil_area_change_pct"]
+        if row[scores].isna().all():
+            assert study.problems and row["gaze_exclusion"] == "damaged"
+        else:
+            assert list(row[scores]) == list(true[scores])
 
 
 def test_damage_before_the_end_is_never_passed_over(small_study):

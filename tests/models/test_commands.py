@@ -2,11 +2,14 @@ import json
 import re
 from pathlib import Path
 
+import pytest
+
 from tests.support import ROOT, read_rows, trustgaze
 
 KALMAN = ["--prior-mean", 34, "--prior-variance", 400, "--noise-variance", 400]
 
 
+@pytest.mark.slow
 def test_a_study_and_its_export_give_the_same_fits():
     trustgaze("simulate", "--participants", 2, "--out", "study")
     trustgaze("export", "study")
@@ -52,6 +55,7 @@ def test_bandit_writes_its_tables_and_needs_the_tasks_own_values():
     assert len(read_rows("out/fits.csv")) == len(read_rows("out/comparison.csv")) == 16
 
 
+@pytest.mark.slow
 def test_recovery_writes_tables_and_a_figure():
     assert "simulated" in trustgaze("recovery", "--participants", 3, "--method", "ml")
     assert len(read_rows("recovery/confusion.csv")) == 16

@@ -12,18 +12,25 @@ from hypothesis import strategies as st
 from analysis.errors import UserError
 from analysis.models.definitions import MODELS, draw_parameters
 from analysis.models.learner import Learner
-from analysis.models.rules.bayesian import PARAMETERS
 from analysis.models.rules.choices import Choices
 from analysis.settings import resolve_game
 from tests.support import KNOWN
 
 GAME = resolve_game()
 PLAYS = [(0, 0), (1, 1), (10, 10), (1, 1.8), (1, 0.2), (10, 10.01), (10, 0)]
+# As the manual states them.
+STATIC = {"zeta": (1, 20), "psi": (0.1, 1), "gamma0_pos": (0.1, 1), "gamma0_neg": (0.1, 1)}
+BOUNDS = {
+    "BRL": STATIC,
+    "DBRL-1": STATIC | {"gamma1_pos": (-2, 0), "gamma1_neg": (-2, 0)},
+    "DBRL-2": STATIC | {"gamma1_pos": (-2, 2), "gamma1_neg": (-2, 2)},
+    "DBRL-phi": STATIC | {"gamma1_pos": (-2, 2), "gamma1_neg": (-2, 2), "phi": (0, 1)},
+}
 
 
 def by_the_book(parameters, plays, link):
     """p, H and ΔH for each trial, and the NLL, as the manual states them."""
-    own = dict.fromkeys(PARAMETERS, 0) | parameters
+    own = dict.fromkeys(BOUNDS["DBRL-phi"], 0) | parameters
     beliefs, values, nll = {}, [], 0
     for partner, stake, returned in plays:
         a, b, remembered = beliefs.get(partner, (1, 1, None))
@@ -80,10 +87,10 @@ def test_a_point_scores_the_same_alone_as_in_a_crowd(trials):
 
 
 @given(model=st.sampled_from(list(MODELS)), seed=st.integers(0, 2**32))
-def test_drawn_parameters_are_within_bounds_and_in_the_rules_order(model, seed):
+def test_drawn_parameters_are_within_the_manuals_bounds(model, seed):
     drawn = draw_parameters(model, np.random.default_rng(seed))
-    assert tuple(drawn) == PARAMETERS[: len(drawn)]
-    assert all(low <= drawn[name] <= high for name, (low, high) in MODELS[model].bounds.items())
+    assert MODELS[model].bounds == BOUNDS[model] and drawn.keys() == BOUNDS[model].keys()
+    assert all(low <= drawn[name] <= high for name, (low, high) in BOUNDS[model].items())
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,6 @@ from analysis.errors import UserError
 from analysis.models.estimation import caching
 from analysis.report import build, learning
 from analysis.report.build import write_report
-from analysis.report.catalogue import BY_ID
 from analysis.report.figures.catalogue import CHARTS
 from analysis.session.events import Marked
 from analysis.session.header import header_text, read_header
@@ -29,6 +28,11 @@ from tests.browser import chromium
 from tests.support import read_rows, trustgaze
 
 COLUMNS = "id formula term estimate se t df p p_holm n_participants n_rows paper_t same_direction note"
+PAPER_TESTS = """2A 2B 2C 2D-a 2D-b 3A-a 3A-b 3B 3C-a 3C-b 3D-a 3D-b 3E 3F-a 3F-b 4B 4C 4D 4E
+S1A S1B-a S1B-b S1C S2-a S2-b"""
+FIGURES = "1B 2A 2B 2C 2D 3A 3B 3C 3D 3E 3F 4A 4B 4C 4D 4E S1A S1B S1C S2 S3 S4 gaze no-learning pupil"
+
+pytestmark = pytest.mark.slow
 
 
 def mark(session, status):
@@ -79,7 +83,7 @@ def no_figures(monkeypatch):
 def test_results_have_every_test_and_leave_out_excluded_people_and_missed_trials(report):
     rows = read_rows(report / "results.csv")
     assert list(rows[0]) == COLUMNS.split()
-    assert [row["id"] for row in rows] == list(BY_ID)
+    assert [row["id"] for row in rows] == PAPER_TESTS.split()
     assert max(int(row["n_participants"]) for row in rows) == 8
     trials = pd.read_csv(report / "tables" / "trials.csv")
     assert "sim099" not in set(trials["participant"])
@@ -94,6 +98,7 @@ def test_the_strongest_planted_effects_show_even_in_eight_people(report, study):
 
 
 def test_every_figure_is_saved_and_marked_as_simulated(report):
+    assert sorted(path.stem for path in (report / "figures").iterdir()) == FIGURES.split()
     for chart in CHARTS:
         words = "".join(ElementTree.parse(report / "figures" / f"{chart.id}.svg").getroot().itertext())
         assert chart.heading in words
@@ -144,7 +149,7 @@ def test_the_page_stands_alone_in_a_browser(report, tmp_path):
             )
 
         assert each("body", "e.innerText")[0].startswith("SIMULATED DATA")
-        assert each("figure svg", "e.getBoundingClientRect().height > 200") == [True] * len(CHARTS)
+        assert each("figure svg", "e.getBoundingClientRect().height > 200") == [True] * len(FIGURES.split())
         ids = each("[id]", "e.id")
         assert len(set(ids)) == len(ids)
         assert set(each("a", "e.hash.slice(1)")) <= set(ids)
@@ -185,7 +190,7 @@ def test_no_pupil_data_gives_a_report_that_says_why_nobody_is_left(study, tmp_pa
         with pa.ipc.new_stream(path, SCHEMA) as file:
             file.write_table(samples.set_column(3, "pupil_area", pa.array(np.zeros(len(samples)))))
     written = write_report(tmp_path, tmp_path / "out")
-    assert list(written.results["id"]) == list(BY_ID)
+    assert list(written.results["id"]) == PAPER_TESTS.split()
     assert written.results["note"].str.contains("every participant is excluded.*no usable pupil").all()
     assert "0 of 2 participants" in written.page.read_text(encoding="utf-8")
 

@@ -44,6 +44,21 @@ FINDINGS = {
     "S2-a": ("h_gaze", f"block_sd * {LOW} - block_sd * {HIGH}"),
     "S2-b": ("h_gaze", f"block_sd * (1 - 2 * ({HIGH} & {LOSS}))"),
 }
+GROUP_COMPARISONS = [
+    "3A-a",
+    "3A-b",
+    "3B",
+    "3C-b",
+    "3D-b",
+    "3E",
+    "3F-a",
+    "3F-b",
+    "4C",
+    "4D",
+    "4E",
+    "S2-a",
+    "S2-b",
+]
 
 
 def by_id(table):
@@ -76,10 +91,10 @@ def test_an_estimate_is_a_difference_of_means():
 @pytest.mark.parametrize(
     ("change", "unfitted", "reason"),
     [
-        ({"anxiety_group": None}, [test.id for test in TESTS if test.involves_group], "questionnaire scores"),
+        ({"anxiety_group": None}, GROUP_COMPARISONS, "questionnaire scores"),
         (
             {"anxiety_group": "high"},
-            [test.id for test in TESTS if test.involves_group and test.id != "3F-b"],
+            [name for name in GROUP_COMPARISONS if name != "3F-b"],
             "low-anxiety group",
         ),
         ({PUPIL: np.nan}, ["2D-a", "2D-b", "3D-a", "3D-b", "3E", "3F-a", "3F-b"], "usable pupil"),
@@ -89,7 +104,7 @@ def test_an_estimate_is_a_difference_of_means():
 )
 def test_a_test_that_cannot_run_keeps_its_row_and_the_others_run(change, unfitted, reason):
     found = by_id(run_tests(tables_of(noise_trials(6).assign(**change))))
-    assert list(found.index) == list(BY_ID)
+    assert list(found.index) == list(FINDINGS)
     assert list(found.index[found["t"].isna()]) == unfitted
     assert found.loc[unfitted, "note"].str.contains(reason).all()
     assert found.loc[unfitted, ["p", "p_holm", "same_direction"]].isna().all(axis=None)

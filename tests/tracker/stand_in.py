@@ -5,6 +5,7 @@ Wherever dummy mode can run the real call, it does, so empty or failing graphics
 """
 
 import collections
+import itertools
 import math
 import time
 from pathlib import Path
@@ -187,9 +188,12 @@ class StandIn(RealEyeLink):
         # The library begins by throwing keys away, until there is none.
         scripted, real_keys = iter(f" {script}"), display.get_input_key
         host.calibrations += 1
+        looks = itertools.count(1)
 
         def keys():
             pressed = [chr(key.__key__) for key in real_keys()]
+            if next(looks) == 2:  # The screen is drawn, and no more keys will be thrown away.
+                host.on_screen("set_up")
             for key in pressed if script is None else next(scripted, "o"):
                 if key in "o\x1b":
                     return [pylink.KeyInput(pylink.ESC_KEY, 0)]
@@ -197,7 +201,6 @@ class StandIn(RealEyeLink):
             return []
 
         display.get_input_key = keys
-        host.on_screen("set_up")
         try:
             super().doTrackerSetup()
         finally:

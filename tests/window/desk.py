@@ -16,6 +16,8 @@ from PIL import ImageGrab
 
 from tests.support import ROOT
 
+PATIENCE_S = 90  # Only a program that is stuck takes this long, however busy the machine is.
+
 
 @contextlib.contextmanager
 def desk(home, size=(1280, 1024)):
@@ -45,6 +47,7 @@ def desk(home, size=(1280, 1024)):
 class Desk:
     def __init__(self, display, home):
         self.display, self.process, self.output = display, None, []
+        self._moved_on = threading.Event()
         path = os.pathsep.join([str(ROOT / "tests" / "guard"), str(ROOT)])
         self.environment = os.environ | {
             "DISPLAY": display,
@@ -65,22 +68,23 @@ class Desk:
             text=True,
         )
         self.output, self._screens = [], queue.Queue()
-        self._reader = threading.Thread(target=self._read, args=(self.process, self.output, self._screens))
+        self._reader = threading.Thread(target=self._read)
         self._reader.start()
         return self
 
-    @staticmethod
-    def _read(process, output, screens):
-        with process.stdout:
-            for line in process.stdout:
-                output.append(line)
+    def _read(self):
+        with self.process.stdout:
+            for line in self.process.stdout:
+                self.output.append(line)
                 if found := re.search(r"SCREEN (\w+)", line):  # It may follow a prompt.
-                    screens.put(found[1])
-        screens.put(None)
+                    self._moved_on.set()
+                    self._screens.put(found[1])
+        self._moved_on.set()
+        self._screens.put(None)
 
     def next_screen(self):
         """Its name, or None once the program has ended."""
-        return self._screens.get(timeout=90)
+        return self._screens.get(timeout=PATIENCE_S)
 
     def wait_for(self, name):
         while (screen := self.next_screen()) != name:
@@ -91,8 +95,16 @@ class Desk:
         self._xdotool("key", "--delay", "40", *keys.split())
 
     def hold(self, key):
-        """SR Research's screens see a key only while it is down."""
-        self._xdotool("keydown", key, "sleep", 0.3, "keyup", key)
+        """SR Research's screens see a key only while it is down, so it stays down until the screen changes."""
+        self._moved_on.clear()
+        self._xdotool("keydown", key)
+        assert self._moved_on.wait(PATIENCE_S), f"{key} did nothing:\n{''.join(self.output)}"
+        self._xdotool("keyup", key)
+
+    def look(self, seconds):
+        """The time that a participant spends looking. To wait for the program, use `wait_for`."""
+        time.sleep(seconds)
+        return self
 
     def point(self, x, y):
         self._xdotool("mousemove", x, y)
@@ -103,9 +115,16 @@ class Desk:
     def picture(self):
         return ImageGrab.grab(xdisplay=self.display)
 
+    def wait_for_colour(self, place, colour):
+        """For a change within one screen, which the log of screens does not tell."""
+        deadline = time.monotonic() + PATIENCE_S
+        while (found := self.picture().getpixel(place)) != colour:
+            assert time.monotonic() < deadline, f"{place} stayed {found}"
+        return self
+
     def finish(self, status=0):
         """Wait for the end, and give what was printed."""
-        self.process.wait(timeout=90)
+        self.process.wait(timeout=PATIENCE_S)
         self._reader.join()
         printed = "".join(line for line in self.output if not line.startswith("SCREEN "))
         assert self.process.returncode == status and "Traceback" not in printed, printed
@@ -122,9 +141,7 @@ class Desk:
         self.wait_for("ready").press("space")
         self.wait_for("choice").point(*look)
         self.press(key)
-        self.wait_for("prediction")
-        time.sleep(0.45)
-        self.press("space")
+        self.wait_for("prediction").look(0.45).press("space")
         self.wait_for("baseline").point(*rest)
         self.wait_for("feedback")
 

@@ -28,8 +28,7 @@ def survive_kills(desk, folder, *, kills, seed):
         while screen:
             outcomes_shown += screen == "feedback"
             if key := {"ready": "space", "choice": "j", "prediction": "space"}.get(screen):
-                time.sleep(0.3 if screen == "prediction" else 0)
-                desk.press(key)
+                desk.look(0.3 if screen == "prediction" else 0).press(key)
             screen = desk.next_screen()
         killer.join()
         assert desk.process.wait() == -9, "".join(desk.output)

@@ -2,7 +2,6 @@
 
 import collections
 import signal
-import time
 
 import pytest
 
@@ -11,6 +10,8 @@ from analysis.session.folder import open_session
 from tests.support import read_rows, reference, trustgaze
 from tests.task.virtual import BRIEF, write_config
 from tests.window.desk import desk
+
+pytestmark = pytest.mark.slow
 
 RATES = {"trustworthy": [45, 41], "neutral": [25, 25], "untrustworthy": [5, 9]}
 SHORT = {
@@ -45,7 +46,7 @@ def play(seat, *, abort_at_choice, on_screen=lambda name: None):
     while name := seat.next_screen():
         seen[name] += 1
         if name in ("prediction", "gaze_lesson"):
-            time.sleep(0.6)  # The participant looks along the bar.
+            seat.look(0.6)
         on_screen(name)
         if name == "set_up":  # It is shown at first, after the calibration, and after the validation.
             seat.hold("cvo"[(seen[name] - 1) % 3])

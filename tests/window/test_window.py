@@ -5,7 +5,6 @@ import pty
 import signal
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -18,6 +17,8 @@ from tests.support import ROOT, read_rows, trustgaze
 from tests.task.virtual import BRIEF, write_config
 from tests.window.desk import desk
 from tests.window.kills import survive_kills
+
+pytestmark = pytest.mark.slow
 
 
 def mean_luminance(picture):
@@ -35,12 +36,9 @@ def test_a_pilot_finds_the_pointer_in_the_offset_and_the_prediction(tmp_path, si
         seat.wait_for("ready").press("space")
         seat.wait_for("choice").point(x + 20 + 185, y)
         seat.press("j")
-        seat.wait_for("prediction")
-        time.sleep(0.5)
-        assert seat.picture().getpixel((x + 185, y + 10)) == (0, 70, 255), "the dot is at corrected gaze"
-        seat.blink(0.1)
-        time.sleep(0.3)
-        seat.press("space")
+        seat.wait_for("prediction").wait_for_colour((x + 185, y + 10), (0, 70, 255))  # At corrected gaze.
+        seat.look(0.5).blink(0.1)
+        seat.look(0.3).press("space")
         baseline = seat.wait_for("baseline").picture()
         feedback = seat.wait_for("feedback").picture()
         assert "predicted $14.00" in seat.finish()
@@ -138,7 +136,6 @@ def test_calibration_is_on_the_tasks_grey_and_ctrl_c_still_fetches_the_edf(tmp_p
     with desk(tmp_path) as seat:
         arguments = ["--test", "--skip-intro", "--tracker-address", "localhost", "--config", config]
         seat.start("run", *arguments, STAND_IN="640,512", HOST="host.set_ups = [None]").wait_for("set_up")
-        time.sleep(1.5)
         colours = sorted(seat.picture().getcolors(10_000), reverse=True)
         assert colours[0][1] == (140, 140, 140) and len(colours) > 1
         seat.hold("Return")
