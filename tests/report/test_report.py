@@ -30,7 +30,9 @@ from tests.support import read_rows, trustgaze
 COLUMNS = "id formula term estimate se t df p p_holm n_participants n_rows paper_t same_direction note"
 PAPER_TESTS = """2A 2B 2C 2D-a 2D-b 3A-a 3A-b 3B 3C-a 3C-b 3D-a 3D-b 3E 3F-a 3F-b 4B 4C 4D 4E
 S1A S1B-a S1B-b S1C S2-a S2-b"""
-FIGURES = "1B 2A 2B 2C 2D 3A 3B 3C 3D 3E 3F 4A 4B 4C 4D 4E S1A S1B S1C S2 S3 S4 gaze no-learning pupil"
+FIGURES = (
+    "1B 2A 2B 2C 2D 3A 3B 3C 3D 3E 3F 4A 4B 4C 4D 4E S1A S1B S1C S2 S3 S4 gaze no-learning pupil quality"
+)
 
 pytestmark = pytest.mark.slow
 
