@@ -10,9 +10,9 @@ import pandas as pd
 from analysis.common.output import output_folder
 from analysis.common.tables import write_csv
 from analysis.models.estimation.caching import open_cache
-from analysis.report.catalogue import Table
 from analysis.report.figures.catalogue import draw_figures
 from analysis.report.findings import Findings, analyse
+from analysis.report.hypothesis import Table
 from analysis.report.learning import CACHE_NAME, METHOD
 from analysis.report.methods import methods_text
 from analysis.report.page import report_page

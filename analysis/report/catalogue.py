@@ -2,50 +2,26 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
 
-Table = Literal["trials", "stacked", "slopes", "blocks", "decay", "reversals"]
+from analysis.report.hypothesis import Hypothesis
 
 LOW_ANXIETY = "anxiety < 0"
 HIGH_ANXIETY = "anxiety > 0"
 
 
 @dataclass(frozen=True)
-class PaperTest:
-    """One of the paper's tests.
+class PaperTest(Hypothesis):
+    """One of the paper's tests. `sign` is the sign that `term` has, under our coding, if it goes the paper's way.
 
-    `fixed` is the model's fixed part, and `term` is the coefficient that is tested. `slopes` are the terms
-    that may vary by participant. `sign` is the sign that `term` has, under our coding, if it goes the paper's
-    way. `claim` says that in words: its braces hold the paper's word, and then the opposite word. `where`
-    selects the rows, in a syntax that pandas and R both understand.
+    `claim` says that in words: its braces hold the paper's word, and then the opposite word.
     """
 
-    id: str
-    fixed: str
-    term: str
-    slopes: str
-    sign: Literal[-1, 1]
     paper_t: float
     claim: str
-    table: Table = "trials"
-    where: str = ""
-
-    @property
-    def outcome(self) -> str:
-        return self.fixed.partition(" ")[0]
-
-    @property
-    def columns(self) -> list[str]:
-        return list(dict.fromkeys(re.findall(r"[a-z]\w*", self.fixed)))
 
     @property
     def involves_group(self) -> bool:
         return "anxiety" in self.term + self.where
-
-    def formulas(self) -> list[str]:
-        """List the full model's formula, and then ever simpler ones to try if it cannot be fitted."""
-        slopes = dict.fromkeys([self.slopes, self.slopes.replace(" * ", ":"), ""])
-        return [f"{self.fixed} + ({f'1 + {slope}' if slope else '1'} | participant)" for slope in slopes]
 
     def sentence(self, *, as_in_paper: bool) -> str:
         return re.sub(r"\{(.*?)\|(.*?)\}", r"\1" if as_in_paper else r"\2", self.claim)
@@ -56,13 +32,15 @@ TESTS = (
     PaperTest("2A", "eu ~ h_z", "h_z", "h_z", +1, 18.37,
               "EU {rises|falls} with H"),
     PaperTest("2B", "z ~ is_h * adjust", "is_h:adjust", "is_h * adjust", +1, 9.75,
-              "From exploit to adjust periods, the balance shifts {from EU to H|from H to EU}", "stacked"),
+              "From exploit to adjust periods, the balance shifts {from EU to H|from H to EU}", table="stacked"),
     PaperTest("2C", "delta ~ adjust", "adjust", "adjust", +1, 11.65,
               "Δε is {higher|lower} in adjust periods than in exploit periods"),
     PaperTest("2D-a", "beta_h ~ optimal", "optimal", "", -1, -4.84,
-              "The pupil's slope on H is {larger|smaller} on suboptimal choices than on optimal ones", "slopes"),
+              "The pupil's slope on H is {larger|smaller} on suboptimal choices than on optimal ones",
+              table="slopes"),
     PaperTest("2D-b", "beta_eu ~ optimal", "optimal", "", +1, 5.27,
-              "The pupil's slope on EU is {larger|smaller} on optimal choices than on suboptimal ones", "slopes"),
+              "The pupil's slope on EU is {larger|smaller} on optimal choices than on suboptimal ones",
+              table="slopes"),
     PaperTest("3A-a", "investment ~ loss * anxiety", "loss:anxiety", "loss", +1, -2.53,
               "With the partner who starts untrustworthy, the high-anxiety group invests {more|less} in losses, "
               "relative to gains, than the low", where="trajectory == 'untrustworthy'"),
@@ -93,10 +71,10 @@ TESTS = (
               "The learning model's H in losses, relative to gains, is {lower|higher} in the high-anxiety group "
               "than in the low"),
     PaperTest("4D", "gamma0 ~ loss * anxiety", "loss:anxiety", "", -1, -2.33,
-              "The high-anxiety group keeps gains and forgets losses {more|less} than the low", "decay"),
+              "The high-anxiety group keeps gains and forgets losses {more|less} than the low", table="decay"),
     PaperTest("4E", "kl ~ eu_z * anxiety", "eu_z:anxiety", "", -1, -2.56,
               "Low EU with a trustworthy partner goes with straying from the ideal learner once that partner "
-              "turns, {more|less} so in the high-anxiety group than in the low", "reversals"),
+              "turns, {more|less} so in the high-anxiety group than in the low", table="reversals"),
     PaperTest("S1A", "return_rate ~ predicted_z", "predicted_z", "predicted_z", +1, 33.87,
               "The return rate {rises|falls} with the rate that gaze predicted"),
     PaperTest("S1B-a", "h ~ optimal", "optimal", "optimal", -1, -6.77,
@@ -107,10 +85,10 @@ TESTS = (
               "H is {higher|lower} in neutral blocks than in those with the highest and lowest returns"),
     PaperTest("S2-a", "investment_sd ~ h_z * anxiety", "h_z:anxiety", "h_z", -1, -3.14,
               "The slope of choice variability on H is {lower|higher} in the high-anxiety group than in the low",
-              "blocks"),
+              table="blocks"),
     PaperTest("S2-b", "investment_sd ~ h_z * loss * anxiety", "h_z:loss:anxiety", "h_z * loss", -1, 1.95,
               "The high-anxiety group's slope of choice variability on H, relative to the low group's, is "
-              "{lower|higher} in losses than in gains", "blocks"),
+              "{lower|higher} in losses than in gains", table="blocks"),
 )
 # fmt: on
 

@@ -8,6 +8,7 @@ import pandas as pd
 from analysis.common.column import Column, Row
 from analysis.common.tables import table
 from analysis.report.catalogue import HIGH_ANXIETY, LOW_ANXIETY, TESTS, PaperTest
+from analysis.report.hypothesis import Hypothesis
 from analysis.report.mixed import CannotFit, fit_mixed
 from analysis.report.variables import MIN_TRIALS_FOR_SLOPES, Tables, subset
 
@@ -72,13 +73,12 @@ def run_test(test: PaperTest, tables: Tables, *, nobody: str = "") -> Row:
         if tables.trials.empty:
             raise CannotFit(nobody or "no participant is included")
         _require_measures(test, tables.trials)
-        _require_rows(test, data)
-        return row | _fit(test, data)
+        return row | fit_test(test, data)
     except CannotFit as reason:
         return row | {"note": f"Not fitted: {reason}."}
 
 
-def rows_of(test: PaperTest, tables: Tables) -> pd.DataFrame:
+def rows_of(test: Hypothesis, tables: Tables) -> pd.DataFrame:
     """Select the rows that a test uses: those in its subset that have a value for everything in its formula."""
     return subset(getattr(tables, test.table), test.where)[["participant", *test.columns]].dropna()
 
@@ -88,7 +88,9 @@ def holm(p: pd.Series) -> pd.Series:
     return (ordered * np.arange(len(ordered), 0, -1)).cummax().clip(upper=1).reindex(p.index)
 
 
-def _fit(test: PaperTest, data: pd.DataFrame) -> Row:
+def fit_test(test: Hypothesis, data: pd.DataFrame) -> Row:
+    """Fit the paper's test or a lab's own to its rows, which are numeric and complete. Raises `CannotFit`."""
+    _require_rows(test, data)
     failures: list[CannotFit] = []
     for formula in test.formulas():
         try:
@@ -102,7 +104,7 @@ def _fit(test: PaperTest, data: pd.DataFrame) -> Row:
             notes.append("With no random slope, p may be too small.")
         return found | {
             "formula": formula,
-            "same_direction": int(found["estimate"] * test.sign > 0),
+            "same_direction": int(found["estimate"] * test.sign > 0) if test.sign else None,
             "note": " ".join([*notes, *([SINGULAR] if fit.singular else [])]) or None,
         }
     raise failures[-1]
@@ -118,7 +120,7 @@ def _require_measures(test: PaperTest, trials: pd.DataFrame) -> None:
             raise CannotFit(f"no included participant is in the {name}-anxiety group")
 
 
-def _require_rows(test: PaperTest, data: pd.DataFrame) -> None:
+def _require_rows(test: Hypothesis, data: pd.DataFrame) -> None:
     if data.empty:
         raise CannotFit(_IF_NO_ROWS.get(test.table, f"no row has all of {', '.join(test.columns)}"))
     if (people := data["participant"].nunique()) < MIN_PARTICIPANTS:

@@ -5,8 +5,8 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from analysis.report.catalogue import Table
 from analysis.report.findings import Findings
+from analysis.report.hypothesis import Table
 from analysis.report.quality import quality_by_trial
 from analysis.report.variables import contrast
 from analysis.study import traces
