@@ -44,6 +44,8 @@ protocol:
     background_grey: 128          # From 0 (black) to 255 (white). Calibration uses the same grey.
     bar_width_px: 925             # The width of the bar on which a return is predicted.
     bar_height_px: 231            # The height of that bar.
+    bar_width_deg: 0              # Unless this is 0, the width in degrees of visual angle, in place of pixels.
+    bar_height_deg: 0             # The same for the height. On the paper's rig, the bar is 22.48 by 5.97.
     dot_diameter_px: 20           # The size of the dot that follows gaze.
     font_file: ""                 # A .ttf file, for a language that the built-in DejaVu Sans cannot show.
   practice:                       # What comes before the real trials.
@@ -133,6 +135,12 @@ rig:
   mouse:                          # Errors to add when the mouse stands in for gaze, in pilots only.
     noise_px: 0                   # The standard deviation of the noise that is added to each sample.
     drift_px_per_trial: 0         # The standard deviation of the drift that is added on each trial.
+  markers:                        # Event markers for an EEG: one byte at the start of each phase.
+    port: ""                      # The serial port, such as COM3 or /dev/ttyUSB0. Empty for no markers.
+    baud: 115200                  # The speed that the trigger box expects.
+    send_zero: no                 # yes sends a 0 one frame after each marker, as some trigger boxes need.
+    codes: {drift_fixation: 1, drift_test: 2, ready: 3, pairing: 4, choice: 5,   # From 1 to 255, or 0 for none.
+            prediction: 6, missed: 7, baseline: 8, feedback: 9, end: 10}
 
 # Running the lab.
 lab:

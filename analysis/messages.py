@@ -87,6 +87,11 @@ def opening_messages(trial: int, scale: PxPerDegree) -> list[str]:
     return [opening, "PX_PER_DEGREE {:.3f} {:.3f}".format(*scale)]
 
 
+def marker_message(code: int) -> str:
+    """The same event marker went to the EEG amplifier, so the two recordings can be aligned on it."""
+    return f"MARKER {code}"
+
+
 def bar_messages(bar: Rectangle, grey: int) -> list[str]:
     """Give the bar's place, and give Data Viewer the background and the bar's two halves as areas of interest."""
     middle, area = (bar.left + bar.right) / 2, "!V IAREA RECTANGLE {} {:.0f} {:.0f} {:.0f} {:.0f} {}".format

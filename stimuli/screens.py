@@ -118,7 +118,9 @@ class TrialScreens:
     def pictures(self, dot_px: float) -> dict[Picture, Screen]:
         """The screens that the instructions show, with the first partner and amounts that suggest nothing."""
         plain, partner, stake = (
-            replace(self, look=Backdrop(self.look.grey)),
+            replace(
+                self, look=Backdrop(self.look.grey), bar_size=(min(self.bar_size[0], 1160), self.bar_size[1])
+            ),
             next(iter(self.partners)),
             self.stakes[1],
         )
@@ -130,7 +132,7 @@ class TrialScreens:
         return {
             "cross": with_dot(plain.cross("cross"), 30, -24),
             "choice": plain.choice(partner),
-            "prediction": with_dot(plain.prediction(stake), self.bar_size[0] / 8, 0),
+            "prediction": with_dot(plain.prediction(stake), plain.bar_size[0] / 8, 0),
             "feedback": plain.feedback(partner, stake, 100 * stake),
         }
 

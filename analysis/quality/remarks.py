@@ -28,6 +28,13 @@ def remark_on(event: log.Event) -> str:
             )
         case log.FocusChanged():
             return "The task's window has the focus again."
+        case log.MarkerPortChanged(fault=""):
+            return "Event markers are being sent again."
+        case log.MarkerPortChanged():
+            return (
+                f"Event markers are not reaching the EEG ({event.fault}). The session goes on. Check the trigger "
+                "box's cable: the port is tried again before each trial."
+            )
         case log.GazeLessonTried():
             return f"Gaze lesson {'passed' if event.passed else 'failed'}. {lesson_sentence(event)}"
         case log.Renamed():

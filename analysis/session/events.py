@@ -125,6 +125,24 @@ class FocusChanged(BaseEvent):
     trial: int | None  # None outside the trials, and 0 in practice.
 
 
+class MarkerSent(BaseEvent):
+    """An event marker for the EEG. `delay_ms` runs from the phase's flip, and is None if the marker did not leave."""
+
+    event: Literal["marker_sent"] = "marker_sent"
+    trial: int | None  # 0 in practice.
+    phase: str
+    code: int
+    onset_ms: float
+    delay_ms: float | None
+
+
+class MarkerPortChanged(BaseEvent):
+    """The port for event markers has failed, or it works again if `fault` is empty."""
+
+    event: Literal["marker_port_changed"] = "marker_port_changed"
+    fault: str
+
+
 class ClockChecked(BaseEvent):
     """How far the tracker's clock moved against the local one during a trial."""
 
@@ -237,6 +255,8 @@ Event = (
     | GazeLessonTried
     | Calibrated
     | FocusChanged
+    | MarkerSent
+    | MarkerPortChanged
     | ClockChecked
     | OperatorChose
     | StepDone

@@ -12,12 +12,14 @@ from analysis.settings import AnyCase, Scoring, read_changes, shipped_config
 from analysis.task.game import Game, PartnerName
 
 PAUSE_KEY = "p"
+BESIDE_BAR_PX = 120  # Both sides together, for the labels at the bar's ends.
 # The rules of version 0.1.0, which no new session may use, and what replaces each.
 RETIRED_BONUS_RULES = {"random_trial": "random_payoff", "mean_return": "mean_payoff"}
 
 Seconds = Annotated[float, Field(ge=0.05, le=60)]
 Letter = Annotated[str, AnyCase, Field(pattern="^[a-z]$")]
 QuestionnaireName = Annotated[str, AnyCase, Field(pattern="^[a-z][a-z0-9_]{0,39}$")]
+MarkerCode = Annotated[int, Field(ge=0, le=255)]
 Centimetres = Annotated[float, Field(ge=10, le=250)]
 
 
@@ -62,6 +64,8 @@ class LayoutSettings(Strict):
     background_grey: int = Field(ge=0, le=255)
     bar_width_px: float = Field(ge=500, le=1160)
     bar_height_px: float = Field(ge=20, le=600)
+    bar_width_deg: float = Field(ge=0, le=90)
+    bar_height_deg: float = Field(ge=0, le=90)
     dot_diameter_px: float = Field(ge=4, le=100)
     font_file: str
 
@@ -131,6 +135,13 @@ class ScreenSettings(Strict):
         across, down = (math.degrees(2 * math.atan(size / 2 / self.distance_cm)) for size in sizes_cm)
         return across, down
 
+    def pixels(self, width_deg: float, height_deg: float) -> tuple[float, float]:
+        """The size of something centred on this screen that has this visual angle."""
+        across, down = (
+            2 * self.distance_cm * math.tan(math.radians(angle / 2)) for angle in (width_deg, height_deg)
+        )
+        return across * self.width_px / self.width_cm, down * self.height_px / self.height_cm
+
 
 class TrackerSettings(Strict):
     address: str
@@ -162,10 +173,31 @@ class MouseSettings(Strict):
     drift_px_per_trial: float = Field(ge=0, le=200)
 
 
+class MarkerCodes(Strict):
+    drift_fixation: MarkerCode
+    drift_test: MarkerCode
+    ready: MarkerCode
+    pairing: MarkerCode
+    choice: MarkerCode
+    prediction: MarkerCode
+    missed: MarkerCode
+    baseline: MarkerCode
+    feedback: MarkerCode
+    end: MarkerCode
+
+
+class MarkerSettings(Strict):
+    port: str = Field(max_length=200)
+    baud: int = Field(ge=300, le=4_000_000)
+    send_zero: bool
+    codes: MarkerCodes
+
+
 class RigSettings(Strict):
     screen: ScreenSettings
     tracker: TrackerSettings
     mouse: MouseSettings
+    markers: MarkerSettings
 
 
 class LabSettings(Strict):
@@ -180,6 +212,26 @@ class Config(Strict):
     scoring: Scoring
     rig: RigSettings
     lab: LabSettings
+
+    @property
+    def bar_px(self) -> tuple[float, float]:
+        """The bar's width and height. A side that is given in degrees is worked out for this lab's screen."""
+        layout = self.protocol.layout
+        width, height = self.rig.screen.pixels(layout.bar_width_deg, layout.bar_height_deg)
+        return round(width) or layout.bar_width_px, round(height) or layout.bar_height_px
+
+    @model_validator(mode="after")
+    def _bar_fits(self) -> Self:
+        layout, screen = self.protocol.layout, self.rig.screen
+        sizes = screen.pixels(layout.bar_width_deg, layout.bar_height_deg)
+        limits = {"width": (500, max(screen.width_px, 1280) - BESIDE_BAR_PX), "height": (20, 600)}
+        for size, (side, (least, most)) in zip(sizes, limits.items(), strict=True):
+            if size and not least <= size <= most:
+                raise ValueError(
+                    f"protocol.layout.bar_{side}_deg makes the bar's {side} {size:.0f} px on this screen, but it must "
+                    f"be from {least} to {most} px. Change the angle, or the chin rest's distance under rig.screen."
+                )
+        return self
 
 
 def load_config(*files: Path | None, tracker_address: str | None = None) -> Config:

@@ -8,6 +8,8 @@ from analysis.errors import UserError, some
 from analysis.session.folder import session_folders
 from analysis.session.header import Kind, read_header
 from experiment.design.loading import Design
+from experiment.rig.checks import failures
+from experiment.rig.marker_port import check_port
 from experiment.storage.participant_ids import next_free_ids, require_free
 from experiment.terminal import ask, warn
 
@@ -24,6 +26,14 @@ def participant_id(study: Path, kind: Kind, design: Design, *, may_ask: bool) ->
             warn(str(error))
         else:
             return participant
+
+
+def confirm_markers(design: Design) -> None:
+    """A port that fails never stops a session, so the time to put it right is before one begins."""
+    if fault := failures(check_port(design.config.rig.markers)):
+        warn(fault)
+        if ask("Go on without event markers? (yes/no)", "no", unattended="yes").lower() not in ("y", "yes"):
+            raise UserError("No session was started. `trustgaze check` tests the port again.")
 
 
 def confirm_protocol(study: Path, kind: Kind, design: Design) -> str | None:

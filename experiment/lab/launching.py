@@ -19,6 +19,7 @@ from experiment.lab.closing import close_session, run_to_an_end
 from experiment.lab.commentary import comment_on
 from experiment.rig.checks import Check, check_disk, check_refresh, check_window, failures
 from experiment.rig.clock import RealClock
+from experiment.rig.marker_port import MarkerPort
 from experiment.rig.mouse import MouseGaze
 from experiment.rig.opening import open_window, require_display
 from experiment.rig.protocols import CalibrationScreens, GazeSource, NoGaze, Rig, Tracker, no_screens
@@ -57,6 +58,7 @@ def start(
         require_free(study, participant)
     with _tracker(design, kind) as tracker, contextlib.ExitStack() as stack:
         _check_before_the_window(study, design, tracker)
+        intake.confirm_markers(design)
         changes = intake.confirm_protocol(study, kind, design)
         participant = participant or intake.participant_id(study, kind, design, may_ask=not skip_intro)
         notes = "" if skip_intro else ask("Notes (no names; Enter for none)")
@@ -141,7 +143,10 @@ def _play(
     """
     config, clock = design.config, RealClock()
     with clicks_ignored_by_console(), never_waiting(), deferring_interrupts():
-        with open_window(config, clock, windowed=windowed) as (display, keyboard):
+        with (
+            open_window(config, clock, windowed=windowed) as (display, keyboard),
+            contextlib.closing(MarkerPort(config.rig.markers)) as markers,
+        ):
             gaze: GazeSource = NoGaze()
             reconnect, screen_fault = None, ""
             if tracker and tracks:
@@ -156,7 +161,7 @@ def _play(
                 display.show_pointer()
                 gaze = MouseGaze(clock, display.pointer, config.rig.mouse, journal.session.header.seed)
             journal.listener = comment_on
-            rig = Rig(clock, display, keyboard, gaze, display.focus)
+            rig = Rig(clock, display, keyboard, gaze, display.focus, markers)
             runner = SessionRunner(
                 rig, journal, design, skip_intro=skip_intro, reconnect=reconnect, screen_fault=screen_fault
             )

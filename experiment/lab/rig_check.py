@@ -5,8 +5,17 @@ from pathlib import Path
 
 from analysis.errors import UserError
 from experiment.design.config import Config
-from experiment.rig.checks import Check, check_disk, check_refresh, check_that, check_window, failures
+from experiment.rig.checks import (
+    Check,
+    check_bar,
+    check_disk,
+    check_refresh,
+    check_that,
+    check_window,
+    failures,
+)
 from experiment.rig.clock import RealClock
+from experiment.rig.marker_port import check_port
 from experiment.rig.opening import open_window
 from experiment.rig.trackers import open_tracker
 from experiment.task.bonus import require_current_rule
@@ -24,8 +33,8 @@ def check_rig(study: Path, config: Config) -> Iterator[Check]:
         with open_window(config, clock) as (display, _):
             size = screen_geometry(display, config)
             degrees = (
-                f"{size.px_per_degree:g} px to the degree; the bar is {size.bar_width_deg:g} x {size.bar_height_deg:g} "
-                f"degrees, and the drift limit {config.protocol.drift.max_error_px / size.px_per_degree:.2f}"
+                f"{size.px_per_degree:g} px to the degree, which makes the drift limit "
+                f"{config.protocol.drift.max_error_px / size.px_per_degree:.2f} degrees"
             )
             window = check_window(display.layout, display.framebuffer_px, config.rig.screen)
             intervals = display.frame_intervals(_FRAMES if display.vsync else 0)
@@ -35,6 +44,8 @@ def check_rig(study: Path, config: Config) -> Iterator[Check]:
         yield Check("Keyboard", True, "the ptb backend, with exact time stamps", "")
         yield window._replace(found=f"{window.found} ({degrees})")
         yield from check_refresh(intervals, vsync=display.vsync, screen=config.rig.screen)
+    yield check_bar(config)
+    yield from check_port(config.rig.markers)
     with open_tracker(config.rig, clock) as tracker:
         yield from (libraries := tracker.library_checks())
         yield from () if failures(libraries) else tracker.checks()

@@ -12,6 +12,7 @@ from analysis.errors import UserError
 from experiment.design.config import Config, ScreenSettings
 from stimuli.layout import DESIGN_HEIGHT_PX, DESIGN_WIDTH_PX, Layout
 
+_PAPER_BAR_DEG = (22.48, 5.97)  # 925 x 231 px of 1280 x 1024, on a screen of 44 x 37 cm at 80 cm.
 _MAX_JITTER_MS = 1.0
 _MAX_DROPPED_SHARE = 0.01
 
@@ -81,6 +82,21 @@ def check_window(layout: Layout, framebuffer_px: tuple[int, int], screen: Screen
         f"{found}, and the config and the tracker have {screen.width_px} x {screen.height_px}",
         "Set the display's scaling to 100%. If it is, put this monitor's size, in pixels and in cm, under "
         "rig.screen in the study's config.yaml (`trustgaze init` makes one).",
+    )
+
+
+def check_bar(config: Config) -> Check:
+    """Compare the bar's visual angle with the paper's. A lab may choose another, so this never fails."""
+    screen, layout = config.rig.screen, config.protocol.layout
+    width, height = screen.degrees(*config.bar_px, window_px=(screen.width_px, screen.height_px))
+    wider, taller = width / _PAPER_BAR_DEG[0] - 1, height / _PAPER_BAR_DEG[1] - 1
+    is_settled = max(abs(wider), abs(taller)) < 0.05 or (layout.bar_width_deg and layout.bar_height_deg)
+    return Check(
+        "Bar",
+        True if is_settled else None,
+        f"{width:.1f} x {height:.1f} degrees, which differs from the paper's rig by {wider:+z.0%} in width "
+        f"and {taller:+z.0%} in height",
+        "To match it, set bar_width_deg: {} and bar_height_deg: {} in the config.".format(*_PAPER_BAR_DEG),
     )
 
 

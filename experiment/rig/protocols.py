@@ -1,6 +1,6 @@
 """All that a trial may ask of the world. Local times are seconds on the rig's one clock."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
@@ -61,6 +61,23 @@ class Focus:
 
     def take(self) -> None:
         """Make the task's window the active one."""
+
+
+class Markers:
+    """Where event markers for an EEG go. This plain one, for a rig with no EEG, has no marker for any phase."""
+
+    codes: Mapping[str, int] = {}
+    fault = ""  # Why markers cannot be sent, while they cannot.
+
+    def open(self) -> None:
+        """Get ready to send, unless that is done already."""
+
+    def send(self, code: int) -> bool:
+        """Send one marker at once, and tell whether it left."""
+        return False
+
+    def end_pulse(self) -> None:
+        """Called on every later frame, for equipment that needs a zero after each marker."""
 
 
 class GazeSource(Protocol):
@@ -182,3 +199,4 @@ class Rig:
     keyboard: Keyboard
     gaze: GazeSource
     focus: Focus = field(default_factory=Focus)
+    markers: Markers = field(default_factory=Markers)

@@ -22,7 +22,7 @@ from experiment.task.gaze_lesson import GazeLessonPlayer
 from experiment.task.operator import Operator, Quit, StepAbandoned, TrackingGivenUp
 from experiment.task.recorder import Recorder
 from experiment.task.stage import Stage
-from experiment.task.start_records import part_started
+from experiment.task.start_records import bar_size, part_started
 from experiment.task.trial import TrialPlayer
 from stimuli import palette
 from stimuli.screens import Backdrop, TrialScreens
@@ -76,7 +76,7 @@ class SessionRunner:
                 self._recorder.score_unscored()
                 for step in self._steps():
                     self._stage.pause_if_asked()
-                    self._stage.regain_focus()
+                    self._stage.recover()
                     step()
             except Interruption as raised:
                 if raised is interruption:
@@ -247,14 +247,14 @@ class SessionRunner:
         return self._screens({self._protocol.practice.partner: palette.PRACTICE_GREEN})
 
     def _screens(self, partners: dict[str, palette.Colour]) -> TrialScreens:
-        game, keys, layout = self._protocol.game, self._protocol.keys, self._protocol.layout
+        game, keys = self._protocol.game, self._protocol.keys
         return TrialScreens(
             self._look,
             self._design.texts.trial,
             partners,
             stakes=(game.low_stake_dollars, game.high_stake_dollars),
             keys=(keys.low_stake, keys.high_stake),
-            bar_size=(layout.bar_width_px, layout.bar_height_px),
+            bar_size=bar_size(self._design.config, self._rig.display.layout),
             username=self.username,
             is_practice=self._protocol.practice.partner in partners,
         )

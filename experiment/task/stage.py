@@ -13,6 +13,7 @@ from experiment.design.config import PAUSE_KEY
 from experiment.interruptions import Interruption
 from experiment.rig.protocols import KeyPress, Rig
 from experiment.rig.refresh import DotMargin, next_refresh
+from experiment.task.event_markers import EventMarkers
 from experiment.task.recorder import Recorder
 from stimuli.elements import Screen
 from stimuli.layout import Point
@@ -37,6 +38,7 @@ class Stage:
     def __init__(self, rig: Rig, recorder: Recorder, *, dot_margin_ms: float) -> None:
         self._rig = rig
         self._recorder = recorder
+        self._markers = EventMarkers(rig, recorder)
         self._margin = DotMargin(dot_margin_ms / 1000, rig.display.frame_s)
         self._presses: deque[KeyPress] = deque()
         self._last_flip = rig.clock.now()
@@ -66,6 +68,7 @@ class Stage:
         onset = self._frame(dot_offset)
         self._follows_a_phase = True
         if announce:
+            self._markers.mark(screen.name, onset)
             self._recorder.message(phase_message(screen.name), at=onset)
         screen_log.debug(screen.name)
         return self._hold(onset, onset, min(onset + seconds, until), keys, dot_offset, stops_for)
@@ -122,8 +125,9 @@ class Stage:
         self._listening_from = self._rig.clock.now()
         self._follows_a_phase = False
 
-    def regain_focus(self) -> None:
-        """Take the focus back if it was lost. Call this only between trials, since it can cost frames."""
+    def recover(self) -> None:
+        """Take the focus back, and open the markers' port. Call this only between trials, since it can cost frames."""
+        self._markers.open_port()
         if not self._rig.focus.is_ours:
             self._rig.focus.take()
 
@@ -186,5 +190,6 @@ class Stage:
                 self._margin.update(missed=shown > due + frame_s / 2)
         if self._follows_a_phase and shown - self._last_flip > 1.5 * frame_s:
             self._recorder.dropped_frames += round((shown - self._last_flip) / frame_s) - 1
+        rig.markers.end_pulse()
         self._last_flip = shown
         return shown

@@ -11,10 +11,11 @@ from typing import Any
 from analysis.session.events import PartStarted, ScreenGeometry
 from analysis.session.header import FORMAT_VERSION, Header, Kind
 from analysis.task.schedule import make_schedule
-from experiment.design.config import Config
+from experiment.design.config import BESIDE_BAR_PX, Config
 from experiment.design.loading import Design
 from experiment.rig.protocols import Display, Rig
 from experiment.storage.journal import timestamp
+from stimuli.layout import Layout
 from stimuli.screens import SCREENS_VERSION
 
 
@@ -58,10 +59,16 @@ def part_started(part: int, rig: Rig, config: Config) -> PartStarted:
     )
 
 
+def bar_size(config: Config, layout: Layout) -> tuple[float, float]:
+    """The bar's size in the design's pixels. In a pilot on a smaller screen than the lab's, it is cut to fit."""
+    width, height = config.bar_px
+    return min(width, layout.width_px / layout.scale - BESIDE_BAR_PX), height
+
+
 def screen_geometry(display: Display, config: Config) -> ScreenGeometry:
-    layout, bar = display.layout, config.protocol.layout
+    layout = display.layout
     degrees = functools.partial(config.rig.screen.degrees, window_px=(layout.width_px, layout.height_px))
-    bar_width, bar_height = degrees(bar.bar_width_px * layout.scale, bar.bar_height_px * layout.scale)
+    bar_width, bar_height = degrees(*(side * layout.scale for side in bar_size(config, layout)))
     return ScreenGeometry(
         width_px=layout.width_px,
         height_px=layout.height_px,

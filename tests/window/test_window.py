@@ -158,7 +158,7 @@ def test_a_scaled_display_is_named_by_check_and_refused_by_run(tmp_path):
             "FAIL  Refresh rate",
             "FAIL  Frame jitter",
         ]
-        assert said.count("PASS") == 11
+        assert said.count("PASS") == 12
         said = seat.start("run", "--tracker-address", "localhost", STAND_IN="0,0").finish(status=1)
         assert "scaling to 100%" in said and not (tmp_path / "trustgaze-study").exists()
 
