@@ -1,4 +1,4 @@
-"""Sets up Jinja, which fills in the templates of the report and of the quality page."""
+"""Sets up Jinja, which fills in the templates of the report and of the other pages."""
 
 import jinja2
 

@@ -4,18 +4,15 @@ import math
 from collections.abc import Callable, Sequence
 
 from analysis.common.column import Row
-from analysis.common.templates import templates_in
-from analysis.quality import chart
 from analysis.quality.advice import advice
-from analysis.quality.chart import Chart, Line
 from analysis.quality.remarks import remark_on
 from analysis.session import events as log
 from analysis.session.folder import Session
+from analysis.web.charts import INK, PARTNER_COLOURS, PURPLE, Chart, Guide, Line, Points
+from analysis.web.pages import page_templates
 
-PARTNER_COLOURS = ("#0072b2", "#b8a000", "#d55e00")
-_INK, _SECOND = "#22303c", "#a8489a"
 _TRACES_SHOWN = 6
-_PAGE = templates_in("analysis.quality", ".").get_template("page.html", globals={"box": chart, "message": ""})
+_PAGE = page_templates("analysis.quality", ".").get_template("page.html", globals={"message": ""})
 
 
 def quality_page(session: Session, *, live: bool = False) -> str:
@@ -23,7 +20,7 @@ def quality_page(session: Session, *, live: bool = False) -> str:
     rows = [event.row for event in scored]
     finish = "Finished" if session.finished else "Ended early"
     return _PAGE.render(
-        live=live,
+        served=live,
         header=session.header,
         state=finish if session.closed else "Not finished yet",
         played=len(rows),
@@ -43,25 +40,31 @@ def quality_page(session: Session, *, live: bool = False) -> str:
 
 
 def waiting_page(message: str) -> str:
-    return _PAGE.render(live=True, message=message)
+    return _PAGE.render(served=True, message=message)
 
 
 def _charts(session: Session, scored: Sequence[log.Scored]) -> list[Chart]:
     rows, config = [event.row for event in scored], session.header.config
     protocol, trials = config["protocol"], (0, max(len(session.header.schedule), 5))
 
-    def traces(points_of: Callable[[log.Scored], chart.Points]) -> list[Line]:
+    def traces(points_of: Callable[[log.Scored], Points]) -> list[Line]:
         return [
-            Line([(ms / 1000, value) for ms, value in points_of(event)], _INK, faint=event is not scored[-1])
+            Line([(ms / 1000, value) for ms, value in points_of(event)], INK, faint=event is not scored[-1])
             for event in scored[-_TRACES_SHOWN:]
         ]
 
-    def by_trial(column: str, among: Sequence[Row] = rows, scale: float = 1) -> chart.Points:
+    def by_trial(column: str, among: Sequence[Row] = rows, scale: float = 1) -> Points:
         return [(row["trial"], scale * row[column]) for row in among if row[column] is not None]
 
     def by_partner(column: str) -> list[Line]:
         return [
-            Line(by_trial(column, [row for row in rows if row["partner"] == partner]), colour, partner)
+            Line(
+                by_trial(column, [row for row in rows if row["partner"] == partner]),
+                colour,
+                partner,
+                "line_and_dots",
+                1,
+            )
             for partner, colour in zip(protocol["game"]["partners"], PARTNER_COLOURS, strict=True)
         ]
 
@@ -70,20 +73,27 @@ def _charts(session: Session, scored: Sequence[log.Scored]) -> list[Chart]:
         for row in rows
         if row["drift_attempts"]
     ]
-    drift = [Line(offsets, _INK, "offset"), Line(by_trial("drift_error_px"), _SECOND, "error after")]
+    drift = [
+        Line(offsets, INK, "offset", "line_and_dots", 1),
+        Line(by_trial("drift_error_px"), PURPLE, "error after", "line_and_dots", 1),
+    ]
     dropout = [
-        Line(by_trial(f"{name}_dropout", scale=100), ink, name)
-        for name, ink in (("gaze", _INK), ("pupil", _SECOND))
+        Line(by_trial(f"{name}_dropout", scale=100), ink, name, "line_and_dots", 1)
+        for name, ink in (("gaze", INK), ("pupil", PURPLE))
     ]
     gaze, pupil = traces(lambda event: event.gaze_trace), traces(lambda event: event.pupil_trace)
     max_error, max_dropout = protocol["drift"]["max_error_px"], config["scoring"]["samples"]["max_dropout"]
     return [
-        Chart("Gaze along the bar, last trials", "s from the bar's onset", gaze, (0, 2), (0, 1), 0.5),
-        Chart("Pupil area change (%), last trials", "s from the feedback", pupil, (-1, 3), (-5, 5), 0),
+        Chart(
+            "Gaze along the bar, last trials", "s from the bar's onset", gaze, (0, 2), (0, 1), [Guide(0.5)]
+        ),
+        Chart(
+            "Pupil area change (%), last trials", "s from the feedback", pupil, (-1, 3), (-5, 5), [Guide(0)]
+        ),
         Chart("Policy uncertainty H (bits)", "trial", by_partner("h_gaze"), trials, (0, 1)),
         Chart("Epistemic uncertainty EU", "trial", by_partner("eu_gaze"), trials, (0, 0.2)),
-        Chart("Drift (px); the dashed limit is the error's", "trial", drift, trials, (0, 40), max_error),
-        Chart("Dropout (%)", "trial", dropout, trials, (0, 100), 100 * max_dropout),
+        Chart("Drift (px)", "trial", drift, trials, (0, 40), [Guide(max_error, "limit of the error")]),
+        Chart("Dropout (%)", "trial", dropout, trials, (0, 100), [Guide(100 * max_dropout, "limit")]),
     ]
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from analysis.quality.page import PARTNER_COLOURS
 from analysis.task.game import Game
+from analysis.web.charts import PARTNER_COLOURS
 
 _MEASURES = {
     "investment": "Stake ($)",

@@ -42,7 +42,7 @@ def test_the_page_follows_a_running_session(tmp_path):
         lab.on("ready", lambda: wait_for(f"Trial {lab.count('feedback')} of 3")).run()
         wait_for("Finished")
         wait_for(NOTE)
-        assert page.execute_script("return [window.hacked, document.querySelectorAll('svg').length]") == [
+        assert page.execute_script("return [window.hacked, document.querySelectorAll('canvas').length]") == [
             None,
             6,
         ]
@@ -50,7 +50,7 @@ def test_the_page_follows_a_running_session(tmp_path):
         requested = page.execute_script(
             "return performance.getEntriesByType('resource').map(entry => entry.name)"
         )
-        assert set(requested) == {f"http://127.0.0.1:{port}/"}
+        assert requested and all(url.startswith(f"http://127.0.0.1:{port}/") for url in requested)
 
 
 def test_the_server_only_reads_and_only_for_this_computer(small_study):
