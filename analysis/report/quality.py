@@ -4,6 +4,7 @@ import pandas as pd
 
 from analysis.common.column import Row
 from analysis.report.sample import Sample
+from analysis.scoring.reasons import reason_words
 
 _MEASURES = {
     "missed": "Trials missed (%)",
@@ -13,20 +14,6 @@ _MEASURES = {
     "drift_error_px": "Error after drift correction (px)",
     "prediction_rt_s": "Time taken to predict (s)",
     "dropped_frames": "Screen refreshes missed in a trial",
-}
-_REASONS = {
-    "damaged": "its stored samples are damaged",
-    "missed": "no choice was made in time",
-    "not_tracked": "the eyes were not tracked",
-    "drift_failed": "drift correction failed",
-    "dropout": "too many samples were missing",
-    "off_bar": "gaze was mostly off the bar",
-    "too_few_bins": "gaze was too briefly on the bar",
-    "interrupted": "the trial was interrupted",
-    "no_baseline": "the end of the baseline had too few reliable samples",
-    "unreliable": "too little of the feedback was reliable",
-    "looked_away": "gaze was far from the outcome for most of the baseline or the feedback",
-    "area_step": "the pupil's area made a sudden, lasting step",
 }
 
 
@@ -53,7 +40,7 @@ def quality_rows(sample: Sample) -> list[Row]:
 def trial_losses(sample: Sample) -> list[Row]:
     trials = sample.trials
     return [
-        {"signal": signal, "reason": _REASONS[str(reason)], "count": count, "share": count / len(trials)}
+        {"signal": signal, "reason": reason_words(str(reason)), "count": count, "share": count / len(trials)}
         for signal in ("gaze", "pupil")
         for reason, count in trials[f"{signal}_exclusion"].value_counts().items()
     ]

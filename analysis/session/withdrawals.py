@@ -10,6 +10,7 @@ from typing import Literal
 from analysis.common.study_layout import LOG_NAME, MAX_DEPTH
 from analysis.session import events as log
 from analysis.session.log_file import MAX_LOG_MB, Line, LogDamage, read_lines
+from analysis.session.presence import PRESENCE_NAME
 
 WITHDRAWALS_FOLDER = "withdrawals"
 
@@ -48,7 +49,7 @@ def other_files(folder: Path, copies: Sequence[Path]) -> dict[Path, list[Line]]:
         if path != folder / LOG_NAME
         and path.suffix.lower() not in _NEVER_A_LOG
         and not (path.suffix == ".json" and path.name.startswith(("session", "log-end", ".backed-up")))
-        and not path.name.startswith((".lock", ".log-end", ".DS_Store", "._"))
+        and not path.name.startswith((".lock", PRESENCE_NAME, ".log-end", ".DS_Store", "._"))
         and path.is_file()
         and path.stat().st_size <= MAX_LOG_MB * 1e6
     }

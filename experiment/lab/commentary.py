@@ -2,6 +2,7 @@
 
 from analysis.common.column import Row
 from analysis.quality.remarks import remark_on
+from analysis.scoring.reasons import reason_words
 from analysis.session import events as log
 from experiment.rig.protocols import MAX_CLOCK_ERROR_MS
 from experiment.terminal import say, warn
@@ -34,7 +35,7 @@ def score_line(row: Row) -> str:
         return "-" if row[name] is None else form.format(row[name])
 
     faults = [
-        f"{signal}: {row[f'{signal}_exclusion']}"
+        f"{signal}: {reason_words(row[f'{signal}_exclusion'])}"
         for signal in ("gaze", "pupil")
         if row[f"{signal}_exclusion"]
     ]

@@ -22,6 +22,7 @@ from analysis.session.samples import as_batch, samples_path, schema_of
 from experiment.interruptions import Interruption
 from experiment.storage.durable import AppendOnlyFile, sync_file, sync_folder
 from experiment.storage.participant_ids import folder_for, remember_used, require_free
+from experiment.storage.presence import PresenceFile
 
 LOCK_NAME = ".lock"
 
@@ -65,6 +66,7 @@ class Journal:
 
     def __init__(self, session: Session) -> None:
         self.session = session
+        self.presence = PresenceFile(session.folder)
         self.listener: Callable[[log.Event], None] = lambda event: None
         path = session.folder / LOG_NAME
         is_open_ended = path.read_bytes()[-1:] not in (b"", b"\n", b"\r")
@@ -127,6 +129,7 @@ class Journal:
         self.add(log.Recorded(messages=list(messages), samples=self._sample_count, batch=batch))
 
     def close(self) -> None:
+        self.presence.end()
         self._log.close()
         if self._samples:
             self._samples.close()

@@ -4,6 +4,7 @@ resets.
 
 from dataclasses import dataclass
 
+from analysis.session.presence import SET_UP, Waiting
 from experiment.rig.protocols import Rig
 from experiment.storage.journal import Journal
 from experiment.task.operator import Operator
@@ -27,7 +28,8 @@ class Calibration:
         """
         while self.is_due:
             self.last_good_offset = (0, 0)
-            outcomes = self.rig.gaze.calibrate()
+            with self.journal.presence.waiting_at(Waiting(screen=SET_UP)):
+                outcomes = self.rig.gaze.calibrate()
             self.stage.take_back()
             for outcome in outcomes:
                 self.journal.record(outcome)

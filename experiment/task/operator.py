@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from analysis.quality.remarks import calibration_sentence, lesson_sentence
 from analysis.session.events import Calibrated, Ended, GazeLessonTried, OperatorChose
+from analysis.session.presence import Waiting
 from experiment.interruptions import Interruption
 from experiment.storage.journal import CannotSave, Journal
 from experiment.task.stage import ESCAPE, Stage
@@ -129,8 +130,10 @@ class Operator:
 
     def _show(self, name: str, title: str, text: str, choices: tuple[str, ...]) -> str:
         by_key = {_CHOICES[choice][0]: choice for choice in choices}
-        screen = pages.menu(self.look, name, title, text, dict(_CHOICES[choice] for choice in choices))
+        keys = dict(_CHOICES[choice] for choice in choices)
+        screen = pages.menu(self.look, name, title, text, keys)
         # Escape backs out of the question, or else asks it; it never ends a session by itself.
         if escapes := [choice for choice in choices if choice in ("carry_on", "back", "ask_to_end")]:
             by_key[ESCAPE] = escapes[0]
-        return by_key[self.stage.menu(screen, by_key)]
+        with self.journal.presence.waiting_at(Waiting(screen=name, title=title, text=text, keys=keys)):
+            return by_key[self.stage.menu(screen, by_key)]

@@ -35,6 +35,7 @@ class Recorder:
     def __init__(self, rig: Rig, journal: Journal, config: Config) -> None:
         self._rig = rig
         self._journal = journal
+        self.presence = journal.presence
         self._config = config
         self._number = PRACTICE
         self.open_trial: int | None = None

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 
 from analysis.messages import PRACTICE, SessionMark, part_messages
 from analysis.session import events as log
+from analysis.session.presence import CLOSING, Waiting
 from analysis.task.schedule import ScheduledTrial
 from experiment.design.loading import Design
 from experiment.interruptions import Interruption, LinkLost, TrackerStopped
@@ -67,6 +68,13 @@ class SessionRunner:
         self.username = ""
 
     def run(self) -> None:
+        self._journal.presence.begin()
+        try:
+            self._run_to_the_end()
+        finally:
+            self._journal.presence.show(Waiting(screen=CLOSING))
+
+    def _run_to_the_end(self) -> None:
         interruption: Interruption | None = None
         while interruption or not self._session.closed:
             try:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from analysis.messages import phase_message
 from analysis.session.events import FocusChanged
+from analysis.session.presence import Waiting
 from experiment.design.config import PAUSE_KEY
 from experiment.interruptions import Interruption
 from experiment.rig.protocols import KeyPress, Rig
@@ -86,10 +87,11 @@ class Stage:
         With `typing`, keys pressed while it was being built count too.
         """
         self.prepare(screen)
-        self._rig.display.load(screen)
-        onset = self._frame(None)
-        screen_log.debug(screen.name)
-        shown = self._hold(onset, -math.inf if typing else onset, math.inf, keys, None, stops_for)
+        with self._recorder.presence.waiting_at(Waiting(screen=screen.name)):
+            self._rig.display.load(screen)
+            onset = self._frame(None)
+            screen_log.debug(screen.name)
+            shown = self._hold(onset, -math.inf if typing else onset, math.inf, keys, None, stops_for)
         return shown.key or ""
 
     def menu(self, screen: Screen, keys: Collection[str]) -> str:
