@@ -154,7 +154,7 @@ def test_the_page_stands_alone_in_a_browser(report, tmp_path):
         assert each("figure svg", "e.getBoundingClientRect().height > 200") == [True] * len(FIGURES.split())
         ids = each("[id]", "e.id")
         assert len(set(ids)) == len(ids)
-        assert set(each("a", "e.hash.slice(1)")) <= set(ids)
+        assert set(each('a[href^="#"]', "e.hash.slice(1)")) <= set(ids)
         assert "Excluded by the operator" in each("#excluded", "e.innerText")[0]
         for row in read_rows(report / "results.csv"):
             cells = each(f"#test-{row['id']} .main td", "e.innerText.replace('−', '-')")
