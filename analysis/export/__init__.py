@@ -11,7 +11,7 @@ from analysis.common.column import Column
 from analysis.common.output import output_folder
 from analysis.common.tables import table, write_csv
 from analysis.export.bids import remove_empty_subjects, write_bids
-from analysis.scoring.columns import ALONG_BAR, PARTICIPANT, TRIAL, TRIAL_COLUMNS
+from analysis.scoring.columns import ALONG_BAR, FLAG, PARTICIPANT, TRIAL, TRIAL_COLUMNS
 from analysis.scoring.trial import TrialNotice
 from analysis.study import TRACE_VALUES, Study, traces
 from analysis.study.edf_comparison import CELL_COLUMNS, COMPARISON_COLUMNS
@@ -30,6 +30,7 @@ TRACE_COLUMNS = {
         TRIAL,
         Column("time_ms", "number", "ms", "The bin's start, from the feedback's onset"),
         Column(TRACE_VALUES["pupil"], "number", "%", "Change in area from pupil_baseline, with gaps filled"),
+        Column("filled", "integer", FLAG, "1 if the bin held no good sample, and was filled in"),
     ),
 }
 

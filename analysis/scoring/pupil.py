@@ -91,7 +91,8 @@ def score_pupil(
         "pupil_diameter_change_pct": 100 * float(np.sqrt(area[before:] / baseline).mean() - 1),
         "pupil_area_change_pct_late_baseline": 100 * (response / late_baseline - 1),
     }
-    return Measure(quality | cells, bins * float(rules.bin_ms), 100 * (area / baseline - 1))
+    filled = np.isin(bins, found.present, invert=True, kind="table")
+    return Measure(quality | cells, bins * float(rules.bin_ms), 100 * (area / baseline - 1), filled)
 
 
 def outcome_text(bar: Rectangle, offset: tuple[float, float]) -> Rectangle:

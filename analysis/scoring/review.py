@@ -67,10 +67,9 @@ def review_trial(
         unused = {"early_baseline": shown.time_ms < outcome.feedback_ms - settings.pupil.baseline_ms}
         pupil = _stretches(shown, cleaned, unused, "excluded" if row["pupil_exclusion"] else "scored")
         starts = outcome.feedback_ms + scored.pupil.time_ms
-        good_ms = cleaned.kept.between(*outcome.window).time_ms
-        is_empty = good_ms.searchsorted(starts) == good_ms.searchsorted(starts + width)
         filled = [
-            Window(float(starts[first]), float(starts[end - 1]) + width) for first, end in runs(is_empty)
+            Window(float(starts[first]), float(starts[end - 1]) + width)
+            for first, end in runs(scored.pupil.filled)
         ]
 
     steps = [Window(float(first), float(last)) for first, last, _ in cleaned.steps]

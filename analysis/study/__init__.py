@@ -58,7 +58,10 @@ class Study:
         return traces(self.people, "gaze")
 
     def pupil_traces(self) -> pd.DataFrame:
-        """Return the change in pupil area (%) in each time bin, in ms from the feedback's onset."""
+        """Return the change in pupil area (%) in each time bin, in ms from the feedback's onset.
+
+        `filled` is 1 for a bin that held no good sample, and was filled in from its neighbours.
+        """
         return traces(self.people, "pupil")
 
 
@@ -68,7 +71,7 @@ def traces(people: Sequence[Person], signal: str) -> pd.DataFrame:
     names = [person.row["participant"] for person in people for _ in person.trials]
     measures: list[Measure] = [getattr(trial, signal) for trial in trials]
     lengths = [len(measure.values) for measure in measures]
-    return pd.DataFrame(
+    frame = pd.DataFrame(
         {
             "participant": pd.Categorical(pd.Series(names, dtype="str")).repeat(lengths),
             "trial": np.array([trial.row["trial"] for trial in trials], np.int32).repeat(lengths),
@@ -77,6 +80,9 @@ def traces(people: Sequence[Person], signal: str) -> pd.DataFrame:
         },
         copy=False,
     )
+    if signal == "pupil":
+        frame["filled"] = np.concatenate([np.empty(0, np.int8), *(measure.filled for measure in measures)])
+    return frame
 
 
 def load_study(

@@ -22,11 +22,11 @@ from experiment.task.drift import DriftCorrection
 from experiment.task.gaze_lesson import GazeLessonPlayer
 from experiment.task.operator import Operator, Quit, StepAbandoned, TrackingGivenUp
 from experiment.task.recorder import Recorder
+from experiment.task.session_screens import backdrop, trial_screens
 from experiment.task.stage import Stage
-from experiment.task.start_records import bar_size, part_started
+from experiment.task.start_records import part_started
 from experiment.task.trial import TrialPlayer
-from stimuli import palette
-from stimuli.screens import Backdrop, TrialScreens
+from stimuli.screens import TrialScreens
 from stimuli.wording import Page
 
 Step = Callable[[], object]
@@ -48,7 +48,7 @@ class SessionRunner:
         self._rig, self._journal, self._design, self._reconnect = rig, journal, design, reconnect
         self._session, self._protocol = journal.session, config.protocol
         self._trials_only = skip_intro or self._session.header.skip_intro
-        self._look = Backdrop(self._protocol.layout.background_grey, self._badge())
+        self._look = backdrop(design, self._session.header.kind, rig.display.layout)
         self._recorder = Recorder(rig, journal, config)
         self._stage = Stage(rig, self._recorder, dot_margin_ms=config.rig.screen.dot_margin_ms)
         self._operator = Operator(self._stage, journal, self._look)
@@ -122,7 +122,7 @@ class SessionRunner:
         if self._session.trials_played:
             return
         yield from self._questionnaires(self._protocol.questionnaires_before)
-        pictures = self._practice_screens().pictures(self._protocol.layout.dot_diameter_px)
+        pictures = self._screens(is_practice=True).pictures(self._protocol.layout.dot_diameter_px)
         questions = texts.quiz + (texts.bonus_quiz if self._protocol.bonus.rule != "none" else [])
         yield from self._once(
             "instructions", lambda: dialogue.read("instructions", *texts.instructions, pictures=pictures)
@@ -138,14 +138,12 @@ class SessionRunner:
                 )
             yield from self._once(f"practice {number}", functools.partial(self._practise, rate_pct))
         if lobby := texts.lobby:
-            yield from self._once(
-                "lobby", lambda: self._calibrated(dialogue.lobby, self._game_screens(), lobby)
-            )
+            yield from self._once("lobby", lambda: self._calibrated(dialogue.lobby, self._screens(), lobby))
         yield from self._once("start", lambda: self._calibrated(dialogue.read, "start", texts.start))
 
     def _trials(self) -> Iterator[Step]:
         schedule, every = self._session.header.schedule, self._protocol.break_every_trials
-        screens = self._game_screens()
+        screens = self._screens()
         for planned in schedule[self._session.trials_played :]:
             played = planned.trial - 1
             if every and played and played % every == 0 and not self._trials_only:
@@ -193,7 +191,7 @@ class SessionRunner:
             self._calibrated(
                 self._dialogue.read, "gaze_lesson_page", words.again if tries > 1 else words.introduction
             )
-            self._journal.record(result := self._lesson.play(self._practice_screens()))
+            self._journal.record(result := self._lesson.play(self._screens(is_practice=True)))
             if result.passed or (tries > 1 and (choice := self._operator.lesson_failed(result)) == "accept"):
                 return
             self._calibration.is_due = tries > 1 and choice == "recalibrate"
@@ -212,7 +210,7 @@ class SessionRunner:
             return_rate=rate_pct / 100,
             pairing_s=self._protocol.timing.pairing_min_s,
         )
-        self._calibrated(self._player.play, planned, self._practice_screens(), status="Practice")
+        self._calibrated(self._player.play, planned, self._screens(is_practice=True), status="Practice")
 
     def _take_a_break(self) -> dict[str, object]:
         if recalibrate := self._dialogue.rest():
@@ -248,25 +246,6 @@ class SessionRunner:
         if choice == "recalibrate":
             self._calibration.is_due = True
 
-    def _game_screens(self) -> TrialScreens:
-        return self._screens(dict(zip(self._protocol.game.partners, palette.PARTNER_COLOURS, strict=True)))
-
-    def _practice_screens(self) -> TrialScreens:
-        return self._screens({self._protocol.practice.partner: palette.PRACTICE_GREEN})
-
-    def _screens(self, partners: dict[str, palette.Colour]) -> TrialScreens:
-        game, keys = self._protocol.game, self._protocol.keys
-        return TrialScreens(
-            self._look,
-            self._design.texts.trial,
-            partners,
-            stakes=(game.low_stake_dollars, game.high_stake_dollars),
-            keys=(keys.low_stake, keys.high_stake),
-            bar_size=bar_size(self._design.config, self._rig.display.layout),
-            username=self.username,
-            is_practice=self._protocol.practice.partner in partners,
-        )
-
-    def _badge(self) -> str:
-        kind, scale = self._session.header.kind, self._rig.display.layout.scale
-        return "" if kind == "lab" else kind.upper() + (f" (shown at {scale:.0%} size)" if scale < 1 else "")
+    def _screens(self, *, is_practice: bool = False) -> TrialScreens:
+        kind, layout = self._session.header.kind, self._rig.display.layout
+        return trial_screens(self._design, kind, layout, username=self.username, is_practice=is_practice)

@@ -11,7 +11,7 @@ from experiment.task.recorder import Recorder
 from experiment.task.stage import ESCAPE, Stage
 from stimuli.screens import TrialScreens
 
-_SEARCH_SHARE = 2 / 3  # Of the pairing; the chosen partner shows for the rest.
+SEARCH_SHARE = 2 / 3  # Of the pairing; the chosen partner shows for the rest.
 _RECORD_AFTER_END_S = 0.1
 
 
@@ -37,7 +37,7 @@ class TrialPlayer:
             if (ready.rt_s or 0) > timing.long_rest_s:
                 drift = self._correct_drift(planned, screens, drift)
 
-            search = stage.phase(screens.searching(), seconds=planned.pairing_s * _SEARCH_SHARE)
+            search = stage.phase(screens.searching(), seconds=planned.pairing_s * SEARCH_SHARE)
             stage.phase(screens.paired(partner), until=search.onset + planned.pairing_s, announce=False)
 
             choice = stage.phase(screens.choice(partner), seconds=timing.choice_deadline_s, keys=stakes)

@@ -1,0 +1,31 @@
+"""Builds a session's screens from its design. The task shows them, and the viewer builds the same ones again."""
+
+from experiment.design.loading import Design
+from experiment.task.start_records import bar_size
+from stimuli import palette
+from stimuli.layout import Layout
+from stimuli.screens import Backdrop, TrialScreens
+
+
+def backdrop(design: Design, kind: str, layout: Layout) -> Backdrop:
+    shrunk = f" (shown at {layout.scale:.0%} size)" if layout.scale < 1 else ""
+    badge = "" if kind == "lab" else kind.upper() + shrunk
+    return Backdrop(design.config.protocol.layout.background_grey, badge)
+
+
+def trial_screens(
+    design: Design, kind: str, layout: Layout, *, username: str = "", is_practice: bool = False
+) -> TrialScreens:
+    protocol = design.config.protocol
+    game, keys = protocol.game, protocol.keys
+    partners = dict(zip(game.partners, palette.PARTNER_COLOURS, strict=True))
+    return TrialScreens(
+        backdrop(design, kind, layout),
+        design.texts.trial,
+        {protocol.practice.partner: palette.PRACTICE_GREEN} if is_practice else partners,
+        stakes=(game.low_stake_dollars, game.high_stake_dollars),
+        keys=(keys.low_stake, keys.high_stake),
+        bar_size=bar_size(design.config, layout),
+        username=username,
+        is_practice=is_practice,
+    )
