@@ -137,9 +137,9 @@ def _matches(pattern: re.Pattern[str], messages: Iterable[Message]) -> Iterable[
 def without_delay(message: Message) -> Message:
     """Move a message back to the time of its event. An integer before the text says how many ms late it was sent."""
     text = message.text.strip()
-    if delayed := _DELAY.fullmatch(text):
+    if text[:1] in "+-0123456789" and (delayed := _DELAY.fullmatch(text)):  # The first test is quicker.
         return Message(message.time_ms - int(delayed[1]), delayed[2])
-    return Message(message.time_ms, text)
+    return message if text == message.text else Message(message.time_ms, text)
 
 
 def counted_attempts(
@@ -171,6 +171,10 @@ def read_attempts(messages: Iterable[Message], *, with_practice: bool = False) -
     for message in messages:
         time, text = without_delay(message)
         match ["TRIALID", str(PRACTICE)] if with_practice and text == "PRACTICE" else text.split():
+            case ["PHASE", name] if trial:
+                trial.phases.append((name, time))
+            case ["!V", "TRIAL_VAR", name, *value] if trial:
+                trial.variables[name] = " ".join(value)
             case ["TRIALID", *label]:
                 if trial:
                     trial.closed_ms = time
@@ -192,10 +196,6 @@ def read_attempts(messages: Iterable[Message], *, with_practice: bool = False) -
                 if trial.onset("prediction") is None and not trial.reached_baseline:
                     dx, dy = _numbers(message, offset, count=2)
                     trial.drift_offset = (dx, dy)
-            case ["PHASE", name] if trial:
-                trial.phases.append((name, time))
-            case ["!V", "TRIAL_VAR", name, *value] if trial:
-                trial.variables[name] = " ".join(value)
             case ["TRIAL_RESULT", *_] if trial:
                 trial.closed_ms = time
                 trial = None

@@ -22,6 +22,13 @@ class Message(NamedTuple):
     text: str
 
 
+class Accuracy(NamedTuple):
+    """A validation's error in degrees: the mean over its targets, and the largest."""
+
+    mean_deg: float
+    max_deg: float
+
+
 @dataclass(frozen=True)
 class Samples:
     """One eye's samples in time order. Gaze is in pixels from the top left, NaN where there is none."""
@@ -76,12 +83,17 @@ class Samples:
 class Recording:
     """The samples and messages that one tracker clock timed: one file, or one part of a session.
 
-    `px_per_degree` is used for trials whose own messages do not give it.
+    `px_per_degree` is used for trials whose own messages do not give it. `accuracies` has the time at
+    which each block began and the accuracy that held then, which only a tracker's own file knows.
     """
 
     messages: Sequence[Message]
     blocks: Sequence[Samples]
     px_per_degree: PxPerDegree | None = None
+    accuracies: Sequence[tuple[float, Accuracy | None]] = ()
+
+    def accuracy_at(self, time_ms: float) -> Accuracy | None:
+        return next((accuracy for since, accuracy in reversed(self.accuracies) if since <= time_ms), None)
 
     def between(self, start_ms: float, end_ms: float) -> Samples:
         pieces = [

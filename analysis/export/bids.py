@@ -20,7 +20,9 @@ from analysis.common.tables import table, write_csv
 from analysis.common.version import trustgaze_version
 from analysis.export.bids_runs import Run, runs_of, write_physio
 from analysis.messages import counted_attempts
+from analysis.recording import Accuracy
 from analysis.scoring.columns import BEHAVIOUR_COLUMNS, FLAG, TRIAL
+from analysis.scoring.data_quality import overall_accuracy
 from analysis.session.gaze_sources import GAZE_SOURCES
 from analysis.study import Study
 from analysis.study.scored_people import Person, few_at_a_time
@@ -116,6 +118,7 @@ def _write_subject(root: Path, pair: tuple[str, Person]) -> None:
     rows = {trial.row["trial"]: trial.row for trial in person.trials}
     counted = counted_attempts((attempt, run) for run in runs for attempt in run.attempts)
     scored = {id(attempt): rows[number] for number, (attempt, _) in counted.items() if number in rows}
+    quality = {trial.row["trial"]: trial.quality for trial in person.trials}
     folder = root / subject / "beh"
     for number, run in enumerate(runs, start=1):
         folder.mkdir(parents=True, exist_ok=True)
@@ -124,7 +127,8 @@ def _write_subject(root: Path, pair: tuple[str, Person]) -> None:
         _write_json(_events_sidecar(run), folder / f"{stem}_events.json")
         if run.blocks:
             write_physio(run, folder / f"{stem}_recording-eye1_physio.tsv.gz")
-            _write_json(_physio_sidecar(run), folder / f"{stem}_recording-eye1_physio.json")
+            accuracy = overall_accuracy(quality[one.number] for one in run.attempts if id(one) in scored)
+            _write_json(_physio_sidecar(run, accuracy), folder / f"{stem}_recording-eye1_physio.json")
 
 
 def _events(run: Run, scored: Mapping[int, Row]) -> list[Row]:
@@ -157,7 +161,7 @@ def _events_sidecar(run: Run) -> dict[str, Any]:
     }
 
 
-def _physio_sidecar(run: Run) -> dict[str, Any]:
+def _physio_sidecar(run: Run, accuracy: Accuracy | None) -> dict[str, Any]:
     # A file that names no source was read as an ASC or an EDF, which only an EyeLink writes.
     names = (attempt.variables.get("gaze_source", "") for attempt in run.attempts)
     source = next(filter(None, map(GAZE_SOURCES.get, names)), GAZE_SOURCES["eyelink"])
@@ -169,6 +173,7 @@ def _physio_sidecar(run: Run) -> dict[str, Any]:
         "SampleCoordinateSystem": "gaze-on-screen",
         "SamplingFrequency": run.blocks[0].rate_hz,
         "StartTime": 0,
+        **dict(zip(("AverageCalibrationError", "MaximalCalibrationError"), accuracy or (), strict=False)),
         "Columns": list(_PHYSIO_COLUMNS),
         **_PHYSIO_COLUMNS,
     }

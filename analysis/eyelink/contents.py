@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from analysis.errors import UserError
+from analysis.eyelink.validations import accuracies
 from analysis.recording import Eye, Floats, Message, Recording, Samples
 
 EYES: tuple[Eye, Eye] = ("left", "right")
@@ -78,7 +79,8 @@ class TrackerFile:
                     f"The clock in {self.path} goes back at {earlier.time_ms[-1]:.0f} ms, as if two files "
                     "were joined. Use the original files."
                 )
-        return Recording(self.messages, [block.samples(eye) for block in self.blocks])
+        held = accuracies(self.messages, [(float(one.time_ms[0]), one.eye_for(eye)) for one in self.blocks])
+        return Recording(self.messages, [block.samples(eye) for block in self.blocks], accuracies=list(held))
 
 
 def message_text(raw: bytes) -> str:

@@ -1,18 +1,13 @@
 """Summarises any EyeLink file, for `trustgaze inspect`."""
 
-import re
 from typing import Any
 
 import numpy as np
 
 from analysis.errors import some
 from analysis.eyelink.contents import EYES, Block, TrackerFile
+from analysis.eyelink.validations import validation_in
 from analysis.messages import TRIAL_START, without_delay
-
-_VALIDATION = re.compile(
-    r"!CAL VALIDATION\s+(\S+)\s+\S+\s+(LEFT|RIGHT)\s+(\w+)\s+"
-    r"ERROR\s+([0-9]{1,9}\.[0-9]+) avg\.\s+([0-9]{1,9}\.[0-9]+) max"
-)
 
 
 def summarise(file: TrackerFile) -> dict[str, Any]:
@@ -41,16 +36,9 @@ def summarise(file: TrackerFile) -> dict[str, Any]:
         "absent_samples": sum(map(_absent, blocks)),
         "mean_x": sum(float(np.nansum(x)) for x in xs) / (samples - missing) if samples > missing else None,
         "validations": [
-            {
-                "time_ms": _plain(message.time_ms),
-                "type": found[1],
-                "eye": found[2].lower(),
-                "result": found[3].lower(),
-                "mean_error_deg": float(found[4]),
-                "max_error_deg": float(found[5]),
-            }
-            for message, text in zip(file.messages, texts, strict=True)
-            if (found := _VALIDATION.match(text))
+            one._asdict() | {"time_ms": _plain(one.time_ms)}
+            for one in map(validation_in, file.messages)
+            if one
         ],
         "cut_off": file.cut_off,
         "warnings": file.warnings,

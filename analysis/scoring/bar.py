@@ -61,5 +61,11 @@ def with_labels(bar: Rectangle, *, labels_in_bar: bool) -> Rectangle:
     return Rectangle(bar.left - _LABEL_OVERHANG_PX, bar.top, bar.right + _LABEL_OVERHANG_PX, bottom)
 
 
+def midpoint_crossings(position: Floats, *, dead_zone: float) -> int:
+    """How often gaze changed halves of the bar. Within `dead_zone` of the midpoint it is on neither half."""
+    is_right = position[abs(position - 0.5) > dead_zone] > 0.5
+    return int(np.count_nonzero(is_right[1:] != is_right[:-1]))
+
+
 def share_above_midpoint(position: Floats) -> float:
     return int(np.count_nonzero(position > 0.5)) / len(position)

@@ -4,14 +4,15 @@ import math
 
 from analysis.messages import Window
 from analysis.recording import Floats, Samples
-from analysis.scoring.bar import ScoredArea, share_above_midpoint
+from analysis.scoring.bar import ScoredArea, midpoint_crossings, share_above_midpoint
 from analysis.scoring.cleaning import Cleaned
 from analysis.scoring.measure import Measure
-from analysis.scoring.saccades import first_look_ms
+from analysis.scoring.saccades import count_fixations, first_look_ms, saccades_around
 from analysis.scoring.signal import quantile
 from analysis.settings import Scoring
 from analysis.visual_angle import PxPerDegree
 
+_MIDPOINT_DEG = 0.25  # An eye that rests on the midpoint wanders this far to either side, without crossing.
 _FINAL_LOOK_MS = 100
 _FINAL_LOOK_WITHIN_MS = 500  # People often blink as they press a key, so the look may end this much earlier.
 
@@ -39,8 +40,9 @@ def score_gaze(
     rules, (onset, end) = settings.gaze, window
     seen_ms = cleaned.seen.between(*window).time_ms
     shut_ms = seen_ms[0] - onset if len(seen_ms) else 0
+    saccades = saccades_around(cleaned.kept, window, scale, first_within_ms=shut_ms + rules.first_saccade_ms)
     start = first_look_ms(
-        cleaned.kept, window, scale, within_ms=rules.first_saccade_ms, shut_ms=shut_ms, is_on_bar=area.holds
+        saccades, window, within_ms=rules.first_saccade_ms, shut_ms=shut_ms, is_on_bar=area.holds
     )
     looks = cleaned.kept.between(start, end)
     time_ms, position, share_on_bar = area.trace(looks, onset, rules)
@@ -52,11 +54,14 @@ def score_gaze(
 
     late = position[time_ms >= rules.trim_ms]
     has_late = len(late) >= rules.min_trimmed_bins
+    dead_zone = _MIDPOINT_DEG * scale.x / (area.bar.right - area.bar.left)
     cells = {
         "gaze_scored_from_ms": start - onset,
         "gaze_on_bar": share_on_bar,
         "gaze_bins": len(position),
         "gaze_start": float(position[0]),
+        "n_fixations": count_fixations(saccades, Window(start, end)),
+        "n_midpoint_crossings": midpoint_crossings(position, dead_zone=dead_zone),
         "p_gain": share_above_midpoint(position),
         "h_gaze": policy_uncertainty(position),
         "eu_gaze": float(position.std()),

@@ -1,4 +1,4 @@
-"""Finds where the first look at the bar begins."""
+"""Finds a prediction's saccades, where its first look at the bar begins, and how many fixations it has."""
 
 import math
 from collections.abc import Callable
@@ -29,10 +29,27 @@ class Saccade(NamedTuple):
     lands_at: tuple[float, float]
 
 
+def saccades_around(
+    kept: Samples, window: Window, scale: PxPerDegree, *, first_within_ms: float
+) -> list[Saccade]:
+    """The saccades of a prediction, with those just before and after it."""
+    onset, end = window
+    until = max(min(onset + first_within_ms, end) + _LOOK_AHEAD_MS, end + _LONGEST_FLIGHT_MS)
+    return find_saccades(kept.between(onset - _LOOK_BACK_MS, until), scale, from_ms=onset)
+
+
+def count_fixations(saccades: list[Saccade], window: Window) -> int:
+    """One more than the clear saccades that both leave and land within the window."""
+    start, end = window
+    return 1 + sum(
+        one.degrees >= _CLEAR_DEG and start <= one.leaves_ms and start < one.lands_ms < end
+        for one in saccades
+    )
+
+
 def first_look_ms(
-    kept: Samples,
+    saccades: list[Saccade],
     window: Window,
-    scale: PxPerDegree,
     *,
     within_ms: float,
     shut_ms: float,
@@ -47,10 +64,9 @@ def first_look_ms(
     if not within_ms:
         return onset
     latest = min(onset + shut_ms + within_ms, end)
-    nearby = kept.between(onset - _LOOK_BACK_MS, latest + _LOOK_AHEAD_MS)
     early = [
         saccade
-        for saccade in find_saccades(nearby, scale, from_ms=onset)
+        for saccade in saccades
         if saccade.leaves_ms <= latest and onset < saccade.lands_ms < end + _LONGEST_FLIGHT_MS
     ]
 

@@ -1,7 +1,7 @@
 """The one scorer: between trials in the lab, and offline from a session, an ASC or an EDF."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from analysis.common.column import Row
@@ -12,6 +12,7 @@ from analysis.scoring.bar import ScoredArea, with_labels
 from analysis.scoring.behaviour import behaviour_cells
 from analysis.scoring.cleaning import Cleaned, clean
 from analysis.scoring.columns import SCORED_COLUMNS
+from analysis.scoring.data_quality import TrialQuality, trial_quality
 from analysis.scoring.gaze import final_position, score_gaze
 from analysis.scoring.measure import Measure
 from analysis.scoring.paper import paper_gaze, paper_pupil
@@ -30,6 +31,7 @@ class ScoredTrial:
     row: Row
     gaze: Measure
     pupil: Measure
+    quality: TrialQuality = field(default_factory=TrialQuality)
 
 
 class TrialNotice(NamedTuple):
@@ -67,9 +69,12 @@ def score_trial(
 
 
 def score_recordings(
-    recordings: Iterable[Recording], *, game: Game, settings: Scoring
+    recordings: Iterable[Recording], *, game: Game, settings: Scoring, skip_ms: float | None = None
 ) -> tuple[list[ScoredTrial], list[TrialNotice]]:
-    """Score one participant's trials in order, and give a notice for each trial that is incomplete."""
+    """Score one participant's trials in order, and give a notice for each trial that is incomplete.
+
+    Each trial's `quality` is measured too if `skip_ms` is given, which is the setting protocol.drift.skip_ms.
+    """
     scored: dict[int, ScoredTrial] = {}
     opened: set[int] = set()
     for recording in recordings:  # One at a time, so that only one recording need be in memory.
@@ -78,6 +83,12 @@ def score_recordings(
         for number, (trial, _) in counted_attempts((one, recording) for one in attempts).items():
             samples, scale = recording.between(*scored_span(trial, settings)), recording.px_per_degree
             scored[number] = score_trial(trial, samples, game=game, settings=settings, scale=scale)
+            if skip_ms is not None:
+                row, scale = scored[number].row, scale_of(trial, scale)
+                quality = trial_quality(
+                    trial, row, recording, scale, skip_ms=skip_ms, settings=settings.samples
+                )
+                scored[number] = replace(scored[number], quality=quality)
     notices = []
     for number in sorted(opened):
         if number not in scored:

@@ -12,6 +12,7 @@ from analysis.eyelink.identity import file_notices
 from analysis.messages import TrialMessages, Window, counted_attempts, read_attempts
 from analysis.recording import Recording, Samples
 from analysis.scoring.columns import BEHAVIOUR_COLUMNS, FLAG, PARTICIPANT, SCORED_COLUMNS, TRIAL
+from analysis.scoring.data_quality import drift_skip_ms
 from analysis.scoring.signal import reliable
 from analysis.scoring.trial import ScoredTrial, score_recordings
 from analysis.session import events as log
@@ -72,6 +73,7 @@ def compare(
 ) -> tuple[list[ScoredTrial], Comparison]:
     """Score the trials from the EDFs, and compare them with the link's. A trial in no EDF keeps the link's scores."""
     name, parts = session.header.participant, session.all(log.PartStarted)
+    skip_ms = drift_skip_ms(session.header.config)
     notices: list[str] = []
     problems: list[str] = []
     edfs: dict[int, Recording] = {}
@@ -80,7 +82,7 @@ def compare(
         try:
             file, identity = read_part_edf(session, part)
             recording = replace(file.recording(settings.samples.eye), px_per_degree=part.px_per_degree)
-            scored, _ = score_recordings([recording], game=game, settings=settings)
+            scored, _ = score_recordings([recording], game=game, settings=settings, skip_ms=skip_ms)
         except (UserError, OSError) as error:
             problems.append(f"{name}: part {part.part} is scored from the link. {error}")
         else:

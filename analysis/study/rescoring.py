@@ -2,16 +2,19 @@
 
 import functools
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from analysis.common.documents import differences
 from analysis.errors import UserError, some
+from analysis.scoring.data_quality import quality_cells
 from analysis.scoring.participant import participant_row, session_facts
-from analysis.scoring.trial import TrialNotice
+from analysis.scoring.trial import ScoredTrial, TrialNotice
 from analysis.session.duplicate_ids import without_twins
 from analysis.session.finding import Found
-from analysis.session.folder import current_header, open_session, require_found
+from analysis.session.folder import Session, current_header, open_session, require_found
 from analysis.session.header import Header
+from analysis.session.validations import logged_accuracies
 from analysis.session.withdrawals import explain_doubt
 from analysis.settings import Changes, Scoring, resolve_game, resolve_scoring
 from analysis.study.edf_comparison import compare
@@ -81,5 +84,18 @@ def _score_session(
     edf_parts = comparison.parts_from_edf if comparison else ()
     read_parts = functools.partial(read_session_parts, folder, scoring.samples.eye, edf_parts)
     rows = [trial.row for trial in trials]
-    row = participant_row(session_facts(session), rows, game=game, settings=scoring.participants)
+    trials = _with_logged_accuracy(trials, session)
+    facts = session_facts(session) | quality_cells([trial.quality for trial in trials])
+    row = participant_row(facts, rows, game=game, settings=scoring.participants)
     return Person(row, trials, notices, folder, session.header.config, read_parts, problems, comparison)
+
+
+def _with_logged_accuracy(trials: list[ScoredTrial], session: Session) -> list[ScoredTrial]:
+    """A trial that was scored from an EDF keeps the accuracy that the tracker itself wrote there."""
+    logged = logged_accuracies(session)
+    return [
+        replace(trial, quality=trial.quality._replace(accuracy=accuracy))
+        if not trial.quality.accuracy and (accuracy := logged.get(trial.row["trial"]))
+        else trial
+        for trial in trials
+    ]

@@ -14,6 +14,7 @@ from analysis.errors import UserError, some
 from analysis.eyelink.files import bare_name, read_file, read_recording
 from analysis.eyelink.identity import Identity, file_notices, identify, require_scorable
 from analysis.recording import Eye, Floats, Recording
+from analysis.scoring.data_quality import drift_skip_ms, quality_cells
 from analysis.scoring.participant import participant_row
 from analysis.scoring.trial import ScoredTrial, TrialNotice, score_recordings
 from analysis.settings import Changes, Scoring, resolve_game, resolve_scoring, shipped_config
@@ -70,8 +71,9 @@ def score_files(
     rig = settings["rig"]
     screen = rig["screen"] if isinstance(rig, Mapping) else rig
     px_per_degree(screen, source=source)  # A wrong value is named once, and not for every file.
+    skip_ms = drift_skip_ms(keys, source=source)
     score = functools.partial(
-        _score_file, nearby=NearbySessions(paths), screen=screen, game=game, scoring=scoring
+        _score_file, nearby=NearbySessions(paths), screen=screen, game=game, scoring=scoring, skip_ms=skip_ms
     )
     results = few_at_a_time(score, paths, label="Scoring")
     omissions.people_among([result for result in results if isinstance(result, UserError)])
@@ -97,7 +99,7 @@ def score_files(
 
 
 def _score_file(
-    path: Path, *, nearby: NearbySessions, screen: Document, game: Game, scoring: Scoring
+    path: Path, *, nearby: NearbySessions, screen: Document, game: Game, scoring: Scoring, skip_ms: float
 ) -> _ScoredFile | UserError | str:
     """Score one file. If its participant has withdrawn, return only the session's ID."""
     try:
@@ -112,7 +114,7 @@ def _score_file(
             return owner.session_id
         require_scorable(file, identity)
         recording = _on_screen(file.recording(scoring.samples.eye), identity, screen)
-        trials, trial_notices = _score([recording], [path], game, scoring)
+        trials, trial_notices = _score([recording], [path], game, scoring, skip_ms)
     except UserError as error:
         return UserError(str(error))  # Without its traceback, which would keep the file's samples in memory.
     except OSError as error:
@@ -139,10 +141,10 @@ def _pixels(identity: Identity) -> dict[str, int]:
 
 
 def _score(
-    recordings: Iterable[Recording], paths: Sequence[Path], game: Game, scoring: Scoring
+    recordings: Iterable[Recording], paths: Sequence[Path], game: Game, scoring: Scoring, skip_ms: float
 ) -> tuple[list[ScoredTrial], list[TrialNotice]]:
     try:
-        return score_recordings(recordings, game=game, settings=scoring)
+        return score_recordings(recordings, game=game, settings=scoring, skip_ms=skip_ms)
     except UserError as error:
         raise UserError(f"{some(paths)}: {error}") from None
 
@@ -195,7 +197,7 @@ def _person(session: _Session, *, settings: Document, game: Game, scoring: Scori
         screen = settings["rig"]["screen"]
         parts = (_on_screen(read_recording(file.path, eye=eye), file.identity, screen) for file in session)
         try:
-            trials, trial_notices = _score(parts, paths, game, scoring)
+            trials, trial_notices = _score(parts, paths, game, scoring, drift_skip_ms(settings))
         except UserError as error:
             return error
     notices: list[TrialNotice | str] = [*(one for file in session for one in file.notices), *trial_notices]
@@ -215,7 +217,7 @@ def _person(session: _Session, *, settings: Document, game: Game, scoring: Scori
         "session_kind": first.identity.kind,
         "finished": int(not absent),
         "operator_excluded": any(file.status == "excluded" for file in session),
-    }
+    } | quality_cells([trial.quality for trial in trials])
     row = participant_row(facts, [trial.row for trial in trials], game=game, settings=scoring.participants)
     return Person(
         row, trials, notices, None, settings, functools.partial(_read_parts, session, eye, settings)

@@ -1,5 +1,6 @@
 """Scores what is intact of a session, and finds every fault in its files."""
 
+import functools
 import itertools
 import math
 from collections.abc import Iterator, Sequence
@@ -12,6 +13,7 @@ from analysis.errors import UserError, some
 from analysis.messages import TRIAL_START
 from analysis.recording import Recording
 from analysis.scoring.columns import BEHAVIOUR_COLUMNS, SCORED_COLUMNS
+from analysis.scoring.data_quality import drift_skip_ms
 from analysis.scoring.measure import Measure
 from analysis.scoring.trial import ScoredTrial, TrialNotice, score_recordings
 from analysis.session import events as log
@@ -122,14 +124,17 @@ def _score(
     session: Session, recordings: Sequence[Recording], settings: Scoring
 ) -> tuple[dict[int, ScoredTrial], list[TrialNotice]]:
     """A trial whose messages make no sense is left out, so that it does not cost the others."""
-    game = resolve_game(session.header.config)
+    config = session.header.config
+    score = functools.partial(
+        score_recordings, game=resolve_game(config), settings=settings, skip_ms=drift_skip_ms(config)
+    )
     try:
-        trials, notices = score_recordings(recordings, game=game, settings=settings)
+        trials, notices = score(recordings)
     except UserError:
         trials, notices = [], []
         for attempt in itertools.chain.from_iterable(map(_attempts, recordings)):
             try:
-                trials += score_recordings([attempt], game=game, settings=settings)[0]
+                trials += score([attempt])[0]
             except UserError:
                 continue
     return {trial.row["trial"]: trial for trial in trials}, notices

@@ -1,14 +1,13 @@
 """What came of one visit to the tracker's set-up screens."""
 
-import re
 from typing import Any
 
 from analysis.session.events import Calibrated
+from analysis.session.validations import accuracy_in
 from experiment.design.config import TrackerSettings
 
 _ERROR_BEEP, _GOOD_BEEP, _TARGET_BEEP = -1, 0, 1
 _BAD_CODES = {1: "poor", -1: "failed", 27: "aborted"}
-_VALIDATION = re.compile(r"validation_result:?\s+([0-9]+\.[0-9]+)\s+([0-9]+\.[0-9]+)", re.IGNORECASE)
 
 
 class SetUpWatcher:
@@ -41,8 +40,8 @@ class SetUpWatcher:
         beep, message = self._last_beep, self._message()
         fresh = message if message != self._last_message else ""
         self._last_beep, self._last_message = None, message
-        found = _VALIDATION.fullmatch(fresh)
-        mean, largest = (float(found[1]), float(found[2])) if found else (None, None)
+        found = accuracy_in(fresh)
+        mean, largest = found or (None, None)
         if bad_result:
             result = bad_result
         elif beep == _ERROR_BEEP:
