@@ -114,23 +114,17 @@ def load_study(
             participant ID, or the sessions' own scoring settings differ.
     """
     path, omitted = Path(path), Omissions()
-    if not path.exists():
-        raise UserError(f"{path} does not exist. Check the path.")
+    sessions, files = require_inputs(path)
     changes = read_changes(find_config(path), Path(config) if config else None)
-    files, notices, problems = find_tracker_files(path), omitted.notices, omitted.problems
-    if sessions := set(find_sessions(path).folders):
+    notices, problems = omitted.notices, omitted.problems
+    if sessions:
         people, scoring = rescore_sessions(
             path, omitted, changes=changes, include_pilots=include_pilots, from_edf=from_edf
         )
         if loose := [file.name for file in files if sessions.isdisjoint(file.parents)]:
             notices.append(f"Passed over, as they lie outside the sessions' folders: {some(loose)}.")
-    elif files:
-        people, scoring = score_files(files, omitted, changes=changes, include_pilots=include_pilots)
     else:
-        raise UserError(
-            f"{path} holds no session, and no .asc or .edf file. "
-            "Give a session folder, a tracker file, or the folder that holds them."
-        )
+        people, scoring = score_files(files, omitted, changes=changes, include_pilots=include_pilots)
     if not people:
         raise UserError("\n".join([f"Nothing in {path} can be exported.", *notices, *problems]))
     if from_edf and sessions and not any(p.comparison and p.comparison.trials_from_edf for p in people):
@@ -147,6 +141,19 @@ def load_study(
     game = resolve_game(people[0].config or {})
     tables = _trials_table(people, scoring), table(rows, columns)
     return Study(*tables, columns, scoring, game, people, notices, problems, omitted.counts)
+
+
+def require_inputs(path: Path) -> tuple[set[Path], list[Path]]:
+    """Find the sessions and the tracker files under `path`. Raises `UserError` if there are neither."""
+    if not path.exists():
+        raise UserError(f"{path} does not exist. Check the path.")
+    sessions, files = set(find_sessions(path).folders), find_tracker_files(path)
+    if not sessions and not files:
+        raise UserError(
+            f"{path} holds no session, and no .asc or .edf file. "
+            "Give a session folder, a tracker file, or the folder that holds them."
+        )
+    return sessions, files
 
 
 def _trials_table(people: Sequence[Person], scoring: Scoring) -> pd.DataFrame:

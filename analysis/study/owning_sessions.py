@@ -45,6 +45,15 @@ class NearbySessions:
             None,
         )
 
+    def folders_of(self, path: Path, session_id: str) -> list[Path]:
+        """The folders of a file's session: those with its ID, or else the one that the file lies in."""
+        named = sorted(self._folders.get(session_id, ()), key=lambda folder: (len(folder.parts), folder))
+        return named or [folder for folder in path.resolve().parents[:LEVELS_UP] if is_session(folder)][:1]
+
+    def has_withdrawn(self, path: Path, session_id: str) -> bool:
+        owners = self.session_holding(path), self.session_with(session_id) if session_id else None
+        return any(owner and owner.status == "withdrawn" for owner in owners)
+
     def session_with(self, session_id: str) -> Owner | None:
         """A withdrawal holds even when the session's folder has been deleted."""
         if folders := sorted(

@@ -22,24 +22,34 @@ from analysis.study.scored_people import Omissions, Person, Withdrawn, few_at_a_
 from analysis.study.session_edfs import read_session_parts
 from analysis.study.verifying import verify
 
+# Every header is held at once, and these parts would take 150 kB for each session.
+_WITHOUT_BULK: dict[str, object] = {"schedule": [], "texts": {}, "questionnaires": {}}
+
 
 def rescore_sessions(
     path: Path, omissions: Omissions, *, changes: Changes, include_pilots: bool, from_edf: bool
 ) -> tuple[list[Person], Scoring]:
     """Score the sessions under `path`, and return the people with the settings that were used."""
+    found, chosen, scoring = choose_sessions(path, omissions, changes=changes, include_pilots=include_pilots)
+    score = functools.partial(score_session, found=found, scoring=scoring, from_edf=from_edf)
+    return omissions.people_among(few_at_a_time(score, chosen, label="Scoring")), scoring
+
+
+def choose_sessions(
+    path: Path, omissions: Omissions, *, changes: Changes, include_pilots: bool
+) -> tuple[Found, list[Path], Scoring]:
+    """Choose the sessions that count, and their settings, from the headers alone. Some may have withdrawn."""
     found, headers = require_found(path), {}
     omissions.notices.extend(found.notices)
     for folder in found.folders:
         try:
-            headers[folder] = current_header(folder)
+            headers[folder] = current_header(folder).model_copy(update=_WITHOUT_BULK)
         except (UserError, OSError) as error:
             omissions.add_unreadable(error)
     kinds = {folder: (header.participant, header.kind) for folder, header in headers.items()}
     chosen = list(kinds) if include_pilots else omissions.without_pilots(kinds)
     without_twins({folder: headers[folder].participant for folder in chosen})
-    scoring = _shared_scoring([headers[folder] for folder in chosen], changes, omissions.notices)
-    score = functools.partial(_score_session, found=found, scoring=scoring, from_edf=from_edf)
-    return omissions.people_among(few_at_a_time(score, chosen, label="Scoring")), scoring
+    return found, chosen, _shared_scoring([headers[folder] for folder in chosen], changes, omissions.notices)
 
 
 def _shared_scoring(headers: list[Header], changes: Changes, notices: list[str]) -> Scoring:
@@ -59,7 +69,7 @@ def _shared_scoring(headers: list[Header], changes: Changes, notices: list[str])
     return scoring
 
 
-def _score_session(
+def score_session(
     folder: Path, *, found: Found, scoring: Scoring, from_edf: bool
 ) -> Person | Withdrawn | UserError:
     comparison = None

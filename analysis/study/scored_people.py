@@ -52,6 +52,7 @@ class Person:
     """One participant's row of the participants table, and their scored trials.
 
     `read_parts` reads their raw samples again, because a whole study's samples would not fit in memory.
+    Someone who was scored from tracker files alone has `files`, and the `session_id` that those name.
     """
 
     row: Row
@@ -62,6 +63,8 @@ class Person:
     read_parts: Callable[[], list[Part]] = list
     problems: list[str] = field(default_factory=list)
     comparison: Comparison | None = None
+    files: Sequence[Path] = ()
+    session_id: str = ""
 
     def worded_notices(self, kind: type = object) -> list[str]:
         """Turn the notices, or only those of one type, into sentences that name the participant."""

@@ -219,9 +219,11 @@ def _person(session: _Session, *, settings: Document, game: Game, scoring: Scori
         "operator_excluded": any(file.status == "excluded" for file in session),
     } | quality_cells([trial.quality for trial in trials])
     row = participant_row(facts, [trial.row for trial in trials], game=game, settings=scoring.participants)
-    return Person(
-        row, trials, notices, None, settings, functools.partial(_read_parts, session, eye, settings)
+    read_parts, session_id = (
+        functools.partial(_read_parts, session, eye, settings),
+        mark.session_id if mark else "",
     )
+    return Person(row, trials, notices, None, settings, read_parts, files=paths, session_id=session_id)
 
 
 def _read_parts(session: _Session, eye: Eye, settings: Document) -> list[Part]:
