@@ -21,7 +21,7 @@ _HEAD_BYTES = 1 << 16
 _ASC_LINE = re.compile(rb"^(\*\* |(MSG|START)[ \t]+[0-9]|[0-9.]+(\t *-?[0-9.]+){3})", re.MULTILINE)
 
 
-def read_recording(path: Path, *, eye: Eye) -> Recording:
+def read_recording(path: Path | str, *, eye: Eye) -> Recording:
     """Read the samples and messages of a tracker file.
 
     Args:
@@ -35,7 +35,7 @@ def read_recording(path: Path, *, eye: Eye) -> Recording:
     Raises:
         UserError: If the file is missing, damaged, too large or not an EyeLink's, or holds no gaze on the screen.
     """
-    return read_file(path).recording(eye)
+    return read_file(Path(path)).recording(eye)
 
 
 def find_tracker_files(path: Path) -> list[Path]:

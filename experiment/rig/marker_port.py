@@ -53,13 +53,13 @@ class MarkerPort(Markers):
                 port.close()
 
 
-def check_port(settings: MarkerSettings) -> list[Check]:
-    """Open the port and send it a zero, which marks nothing. With markers off there is no check."""
+def check_port(settings: MarkerSettings, *, send: bool = True) -> list[Check]:
+    """Open the port and, with `send`, write a zero, which marks nothing. With markers off there is no check."""
     if not settings.port:
         return []
     with contextlib.closing(MarkerPort(settings)) as port:
         port.open()
-        works = port.send(0)
+        works = port.send(0) if send else not port.fault
     return [
         Check(
             "Marker port",
