@@ -4,14 +4,16 @@ A message is a line of text with a time stamp. Each one goes both into the track
 session's log, so either can be scored alone. Messages that begin with !V are for SR Research's Data Viewer.
 """
 
+import contextlib
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from analysis.errors import UserError
 from analysis.recording import Message
+from analysis.task.assignment import Assignment
 from analysis.visual_angle import PxPerDegree
 
 Source = TypeVar("Source")
@@ -20,9 +22,12 @@ _DELAY = re.compile(r"([-+]?[0-9]{1,9})\s+(.*)", re.DOTALL)
 _SESSION = re.compile(r"SESSION (\S+) (lab|test|pilot|simulated) ([0-9]{1,6}) ([0-9]{1,6})")
 _DISPLAY = re.compile(r"DISPLAY_COORDS 0 0 ([0-9]{1,6}) ([0-9]{1,6})")
 _OPENING = re.compile("TRIALID ([0-9]{1,9})|PRACTICE")
+_ENCODED = "xn--"
 PRACTICE = 0  # The trial number of a practice trial.
 # The words that begin a trial, that end one, and that begin the messages which only this task sends.
 TRIAL_START, TRIAL_END = "TRIALID", "TRIAL_RESULT"
+STAKE_VARIABLES = ("low_stake_dollars", "high_stake_dollars")
+_ASSIGNMENT_VARIABLES = ("condition", "high_stake_side", "visit", "first_session_id")
 TASK_WORDS = ("SESSION ", "TRIALID ", "DRIFT_OFFSET ", "BAR ", "PHASE ", "!V TRIAL_VAR ")
 
 
@@ -106,8 +111,38 @@ def bar_messages(bar: Rectangle, grey: int) -> list[str]:
 
 drift_message = "DRIFT_OFFSET {:.2f} {:.2f}".format  # It takes x and y in pixels.
 phase_message = "PHASE {}".format  # It takes the phase's name.
-variable_message = "!V TRIAL_VAR {} {}".format  # It takes a name and a value.
 result_message = "TRIAL_RESULT {}".format  # It takes 0 for a whole trial, and -1 for one that was cut off.
+
+
+def variable_message(name: str, value: object) -> str:
+    """The tracker takes only ASCII, so other text is sent as Punycode. Jörg becomes xn--Jrg-sna."""
+    text = str(value)
+    if not text.isascii() or text.startswith(_ENCODED):
+        text = _ENCODED + text.encode("punycode").decode("ascii")
+    return f"!V TRIAL_VAR {name} {text}"
+
+
+def _decoded(text: str) -> str:
+    if text.startswith(_ENCODED) and len(text) < 200:
+        with contextlib.suppress(UnicodeError):
+            return text.removeprefix(_ENCODED).encode("ascii").decode("punycode").encode().decode()
+    return text
+
+
+def assignment_variables(assignment: Assignment, stakes: tuple[float, float]) -> dict[str, object]:
+    """The trial variables from which a file alone gives its condition, side and visit. A plain study has none."""
+    sent = assignment.model_dump(include=set(_ASSIGNMENT_VARIABLES), exclude_defaults=True)
+    return sent | (dict(zip(STAKE_VARIABLES, stakes, strict=True)) if assignment.condition else {})
+
+
+def read_assignment(variables: Mapping[str, str]) -> Assignment:
+    sent = {name: variables[name] for name in _ASSIGNMENT_VARIABLES if name in variables}
+    try:
+        return Assignment.model_validate(sent)
+    except ValueError:
+        raise UserError(
+            "Its visit or high_stake_side is not valid. The file is damaged: use another copy."
+        ) from None
 
 
 def trial_opened_by(text: str) -> int | None:
@@ -174,7 +209,7 @@ def read_attempts(messages: Iterable[Message], *, with_practice: bool = False) -
             case ["PHASE", name] if trial:
                 trial.phases.append((name, time))
             case ["!V", "TRIAL_VAR", name, *value] if trial:
-                trial.variables[name] = " ".join(value)
+                trial.variables[name] = _decoded(" ".join(value))
             case ["TRIALID", *label]:
                 if trial:
                     trial.closed_ms = time

@@ -13,6 +13,8 @@ from analysis.common.study_layout import CONFIG_NAME, home_of
 from analysis.recording import Eye
 from analysis.task.game import Game
 
+_OPEN_SECTIONS = ("protocol.game.trajectories_pct", "protocol.conditions")
+
 AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 Share = Annotated[float, Field(ge=0, le=1)]
 Milliseconds = Annotated[float, Field(ge=0, le=10_000)]
@@ -121,7 +123,7 @@ def read_changes(*configs: Path | None) -> Changes:
     keys: Document = {}
     for file in files:
         document = read_document(file)
-        require_known_keys(document, shipped_config(), source=file)
+        require_known_keys(document, shipped_config(), source=file, open_sections=_OPEN_SECTIONS)
         keys = merged(keys, document)
     return Changes(keys, " with ".join(map(str, files)) or CONFIG_NAME)
 

@@ -1,12 +1,12 @@
 """Reads the YAML files that people edit, and says where they are wrong."""
 
 import difflib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from analysis.errors import UserError, require_file, some
@@ -24,6 +24,11 @@ class Strict(BaseModel):
     """The base class for a section of a file. Unknown keys are refused, and nothing can change after loading."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+def optional(default: Any, **limits: Any) -> Any:
+    """A field that is stored only if it differs from its default, so that a study without it keeps its protocol."""
+    return Field(default, exclude_if=lambda value: value == default, **limits)
 
 
 class _TextLoader(yaml.BaseLoader):
@@ -111,14 +116,27 @@ def validated(model: type[Model], document: Mapping[str, Any], *, source: object
         ) from None
 
 
-def require_known_keys(changes: Mapping[str, Any], known: Mapping[str, Any], *, source: object) -> None:
-    """Refuse a misspelt key anywhere in a file, even in a section that this command does not use."""
+def require_known_keys(
+    changes: Mapping[str, Any],
+    known: Mapping[str, Any],
+    *,
+    source: object,
+    open_sections: Collection[str] = (),
+) -> None:
+    """Refuse a misspelt key anywhere in a file, even in a section that this command does not use.
+
+    The keys of `open_sections` are names of the user's own.
+    """
 
     def unknown(given: Mapping[str, Any], allowed: Mapping[str, Any], prefix: str) -> Iterator[str]:
         for key, value in given.items():
             if key not in allowed:
                 yield prefix + key
-            elif isinstance(value, Mapping) and isinstance(allowed[key], Mapping):
+            elif (
+                isinstance(value, Mapping)
+                and isinstance(allowed[key], Mapping)
+                and prefix + key not in open_sections
+            ):
                 yield from unknown(value, allowed[key], f"{prefix}{key}.")
 
     if places := list(unknown(changes, known, "")):
@@ -141,7 +159,9 @@ def _unknown(place: str, document: Mapping[str, Any]) -> str:
 
 
 def _explain(fault: ErrorDetails, document: Mapping[str, Any], section: str) -> str:
-    steps = [f"item {step + 1}" if isinstance(step, int) else step for step in fault["loc"]]
+    steps = [
+        f"item {step + 1}" if isinstance(step, int) else step for step in fault["loc"] if step != "[key]"
+    ]
     place = ".".join([section, *steps]).strip(".") or "the file"
     given = fault["input"]
     match fault["type"]:
@@ -154,7 +174,7 @@ def _explain(fault: ErrorDetails, document: Mapping[str, Any], section: str) -> 
         case "float_parsing" | "int_parsing":
             kind = "a number, such as 2.5" if fault["type"] == "float_parsing" else "a whole number"
             return f"{place}: should be {kind}, with no comma or unit, but is {_short(given)}."
-        case "model_type":
+        case "model_type" | "dict_type":
             return f"{place}: should have indented 'key: value' lines under it, but is {_short(given)}."
     return f"{place}: {fault['msg'].removeprefix('Input ')}, but is {_short(given)}."
 

@@ -11,8 +11,9 @@ from analysis.common.column import Column
 from analysis.common.output import output_folder
 from analysis.common.tables import table, write_csv
 from analysis.export.bids import remove_empty_subjects, write_bids
-from analysis.scoring.columns import ALONG_BAR, FLAG, PARTICIPANT, TRIAL, TRIAL_COLUMNS
+from analysis.scoring.columns import ALONG_BAR, FLAG, PARTICIPANT, TRIAL, TRIAL_COLUMNS, VISIT
 from analysis.scoring.trial import TrialNotice
+from analysis.settings import resolve_game
 from analysis.study import TRACE_VALUES, Study, traces
 from analysis.study.edf_comparison import CELL_COLUMNS, COMPARISON_COLUMNS
 
@@ -24,6 +25,7 @@ TRACE_COLUMNS = {
         TRIAL,
         Column("time_ms", "number", "ms", "The bin's start, from the prediction's onset"),
         Column(TRACE_VALUES["gaze"], "number", ALONG_BAR, "Corrected gaze, from the bar's left edge"),
+        VISIT,
     ),
     "pupil_traces": (
         PARTICIPANT,
@@ -31,6 +33,7 @@ TRACE_COLUMNS = {
         Column("time_ms", "number", "ms", "The bin's start, from the feedback's onset"),
         Column(TRACE_VALUES["pupil"], "number", "%", "Change in area from pupil_baseline, with gaps filled"),
         Column("filled", "integer", FLAG, "1 if the bin held no good sample, and was filled in"),
+        VISIT,
     ),
 }
 
@@ -63,6 +66,11 @@ def export_study(
         "from_edf": bool(comparisons),
         "scoring": study.scoring.model_dump(),
         "game": study.game.model_dump(),
+        "conditions": {
+            name: resolve_game(person.config or {}).model_dump()
+            for name, person in {person.row["condition"]: person for person in study.people}.items()
+            if name
+        },
         "notices": [notice for person in study.people for notice in person.worded_notices(TrialNotice)],
         "unreadable_inputs": len(study.problems),
     }

@@ -24,12 +24,21 @@ from analysis.recording import Accuracy
 from analysis.scoring.columns import BEHAVIOUR_COLUMNS, FLAG, TRIAL
 from analysis.scoring.data_quality import overall_accuracy
 from analysis.session.gaze_sources import GAZE_SOURCES
+from analysis.session.visits import planned_visits
 from analysis.study import Study
 from analysis.study.scored_people import Person, few_at_a_time
 
 BIDS_VERSION = "1.11.0"
 TASK = "trustgame"
 
+_ABOUT_THE_PERSON = (
+    "participant",
+    "session_kind",
+    "condition",
+    "high_stake_side",
+    "anxiety_group",
+    "doubted_partners",
+)
 _SCORED = Column("scored", "integer", FLAG, "This attempt at the trial is the one in trials.csv")
 _EVENT_COLUMNS = (
     Column("onset", "number", "s", "From the run's first sample"),
@@ -83,12 +92,41 @@ def write_bids(study: Study, root: Path) -> None:
         "GeneratedBy": [{"Name": "trustgaze", "Version": version}],
     }
     _write_json(description, root / "dataset_description.json")
-    subjects = subject_names([person.row["participant"] for person in study.people])
-    participants = pd.concat([pd.Series(subjects, name="participant_id"), study.participants], axis=1)
-    _write_tsv(participants, root / "participants.tsv")
-    _write_json(_described(study.participant_columns), root / "participants.json")
-    pairs = list(zip(subjects, study.people, strict=True))
-    few_at_a_time(functools.partial(_write_subject, root), pairs, label="Writing BIDS")
+    names = list(study.participants["participant"].unique())
+    subjects = dict(zip(names, subject_names(names), strict=True))
+    rows = study.participants.copy()
+    rows.insert(0, "participant_id", rows["participant"].map(subjects))
+    columns = study.participant_columns
+    has_visits = any(
+        person.row["visit"] > 1 or planned_visits(person.config or {}) > 1 for person in study.people
+    )
+    if has_visits:
+        columns = [column for column in columns if column.name in _ABOUT_THE_PERSON]
+        _write_sessions(rows, [column for column in study.participant_columns if column not in columns], root)
+        rows = rows[["participant_id", *(column.name for column in columns)]].drop_duplicates(
+            "participant_id"
+        )
+    _write_tsv(rows, root / "participants.tsv")
+    _write_json(_described(columns), root / "participants.json")
+    levels = [
+        (subjects[person.row["participant"]], *([f"ses-{person.row['visit']}"] if has_visits else []))
+        for person in study.people
+    ]
+    few_at_a_time(
+        functools.partial(_write_subject, root),
+        list(zip(levels, study.people, strict=True)),
+        label="Writing BIDS",
+    )
+
+
+def _write_sessions(rows: pd.DataFrame, columns: Sequence[Column], root: Path) -> None:
+    """Write each subject's table of visits, which BIDS calls sessions."""
+    for subject, own in rows.groupby("participant_id"):
+        (folder := root / str(subject)).mkdir()
+        visits = own[[column.name for column in columns]].copy()
+        visits.insert(0, "session_id", "ses-" + visits["visit"].astype(str))
+        _write_tsv(visits, folder / f"{subject}_sessions.tsv")
+        _write_json(_described(columns), folder / f"{subject}_sessions.json")
 
 
 def subject_names(participants: Sequence[str]) -> list[str]:
@@ -105,24 +143,24 @@ def subject_names(participants: Sequence[str]) -> list[str]:
 
 def remove_empty_subjects(root: Path) -> None:
     """Remove the empty folders that an earlier export leaves for someone who has since withdrawn."""
-    for folder in root.glob("sub-*/beh"):
-        with contextlib.suppress(OSError):
-            for level in (folder, folder.parent):
-                (level / ".DS_Store").unlink(missing_ok=True)  # macOS leaves this file behind.
-                level.rmdir()
+    for pattern in ("sub-*/ses-*/beh", "sub-*/ses-*", "sub-*/beh", "sub-*"):
+        for folder in root.glob(pattern):
+            with contextlib.suppress(OSError):
+                (folder / ".DS_Store").unlink(missing_ok=True)  # macOS leaves this file behind.
+                folder.rmdir()
 
 
-def _write_subject(root: Path, pair: tuple[str, Person]) -> None:
-    subject, person = pair
+def _write_subject(root: Path, pair: tuple[tuple[str, ...], Person]) -> None:
+    levels, person = pair
     runs = [run for part in person.read_parts() for run in runs_of(part)]
     rows = {trial.row["trial"]: trial.row for trial in person.trials}
     counted = counted_attempts((attempt, run) for run in runs for attempt in run.attempts)
     scored = {id(attempt): rows[number] for number, (attempt, _) in counted.items() if number in rows}
     quality = {trial.row["trial"]: trial.quality for trial in person.trials}
-    folder = root / subject / "beh"
+    folder = root.joinpath(*levels, "beh")
     for number, run in enumerate(runs, start=1):
         folder.mkdir(parents=True, exist_ok=True)
-        stem = f"{subject}_task-{TASK}_run-{number}"
+        stem = f"{'_'.join(levels)}_task-{TASK}_run-{number}"
         _write_tsv(table(_events(run, scored), _EVENT_COLUMNS), folder / f"{stem}_events.tsv")
         _write_json(_events_sidecar(run), folder / f"{stem}_events.json")
         if run.blocks:

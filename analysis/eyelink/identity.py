@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from analysis.errors import UserError, some
 from analysis.eyelink.contents import TrackerFile
 from analysis.messages import (
+    STAKE_VARIABLES,
     TASK_WORDS,
     SessionMark,
     TrialMessages,
+    read_assignment,
     read_attempts,
     screen_size,
     session_marks,
     without_delay,
 )
+from analysis.task.assignment import Assignment
 
 _KIND_OF_SOURCE = {"mouse": "pilot", "simulated": "simulated"}
 
@@ -32,6 +35,13 @@ class Identity:
     screen_px: tuple[int, int] | None
     signature: bytes
     attempts: list[TrialMessages]
+    assignment: Assignment
+    stakes: dict[str, str]  # By their keys in a config. Only a session with a condition sends them.
+
+    @property
+    def person_id(self) -> str | None:
+        """What all of a person's visits share: the first one's session ID."""
+        return self.assignment.first_session_id or (self.session.session_id if self.session else None)
 
 
 def identify(file: TrackerFile) -> Identity:
@@ -39,6 +49,8 @@ def identify(file: TrackerFile) -> Identity:
     marks = set(session_marks(file.messages))
     try:
         attempts = read_attempts(file.messages)
+        variables = {name: value for attempt in attempts for name, value in attempt.variables.items()}
+        assignment = read_assignment(variables)
     except UserError as error:
         raise UserError(f"{file.path}: {error}") from None
     names = sorted({name for attempt in attempts if (name := attempt.variables.get("participant"))})
@@ -58,6 +70,8 @@ def identify(file: TrackerFile) -> Identity:
             if text.startswith(TASK_WORDS)
         ),
         attempts,
+        assignment,
+        {name: variables[name] for name in STAKE_VARIABLES if name in variables},
     )
 
 

@@ -23,8 +23,10 @@ def draw_session(trials: pd.DataFrame, game: Game, path: Path) -> None:
     figure.suptitle(
         f"Participant {trials['participant'].iloc[0]} ({sources} gaze). Adjust periods are shaded."
     )
-    grid = figure.subplots(1 + len(_MEASURES), 3, sharex=True, sharey="row", height_ratios=[2, 0.8, 1, 1, 1])
-    for column, partner, colour in zip(grid.T, game.partners, PARTNER_COLOURS, strict=True):
+    grid = figure.subplots(
+        1 + len(_MEASURES), len(game.partners), sharex=True, sharey="row", height_ratios=[2, 0.8, 1, 1, 1]
+    )
+    for column, partner, colour in zip(grid.T, game.partners, PARTNER_COLOURS, strict=False):
         own = trials[trials["partner"] == partner]
         rounds, rates = own["partner_round"].astype(int), column[0]
         predicted = own["predicted_return"] / (game.multiplier * own["investment"])

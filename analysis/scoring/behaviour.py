@@ -7,7 +7,7 @@ from analysis.common.column import Column, Row
 from analysis.errors import UserError
 from analysis.messages import TrialMessages
 from analysis.scoring.columns import BEHAVIOUR_COLUMNS
-from analysis.task.game import TRAJECTORIES, Game
+from analysis.task.game import Game
 
 
 def behaviour_cells(trial: TrialMessages, game: Game) -> Row:
@@ -54,7 +54,7 @@ def _labels(sent: Row, game: Game) -> Row:
 def _rounds(game: Game) -> dict[tuple[object, object], Row]:
     return {
         (name, planned.partner_round): planned.model_dump()
-        for name in TRAJECTORIES
+        for name in game.played_trajectories
         for planned in game.rounds_of(name)
     }
 

@@ -10,12 +10,19 @@ ALONG_BAR = "bar widths"
 PARTICIPANT = Column("participant", "text", "", "The participant's ID")
 TRIAL = Column("trial", "integer", "", "The trial's number in the session, counting from 1")
 
+VISIT = Column("visit", "integer", "", "Which of the participant's visits this is, counting from 1")
+DESIGN_COLUMNS = (
+    VISIT,
+    Column("condition", "text", "", "The condition that the participant was dealt. Empty if the study has none"),
+    Column("high_stake_side", "text", "", "The side of the screen, left or right, that had the high stake and its key"),
+)
+
 BEHAVIOUR_COLUMNS = (
     PARTICIPANT,
     TRIAL,
     Column("gaze_source", "text", "", "Where gaze came from: eyelink, mouse, simulated, or none if only choices were recorded"),
     Column("partner", "text", "", "The partner's name on screen"),
-    Column("trajectory", "text", "", "How the partner starts: trustworthy, neutral or untrustworthy"),
+    Column("trajectory", "text", "", "The name of the partner's trajectory. The paper's are named for how they start: trustworthy, neutral or untrustworthy"),
     Column("partner_round", "integer", "", "How many trials there have been with this partner, including this one"),
     Column("block", "integer", "", "The number of the block of rounds, counting from 1"),
     Column("block_type", "text", "", "stable if the partner's mean rate is the same throughout the block, and drifting if not"),
@@ -82,12 +89,13 @@ TRIAL_COLUMNS = (
     Column("delta_epsilon", "number", "z", "The z-score of h_gaze minus that of eu_gaze. Both are taken over all trials of the included participants"),
     Column("delta_epsilon_paper", "number", "z", "delta_epsilon from the _paper columns, over the participants whom the paper's procedure includes"),
     Column("participant_excluded", "integer", FLAG, "1 if the participant is excluded. The participants table says why, in exclusion_reason"),
+    *DESIGN_COLUMNS,
 )
 
 PARTICIPANT_COLUMNS = (
     PARTICIPANT,
     Column("session_kind", "text", "", "The kind of session: lab, test, pilot or simulated"),
-    Column("protocol", "text", "", "A code that is the same for all sessions that had the same protocol and texts"),
+    Column("protocol", "text", "", "A code that is the same for all sessions that had the same protocol and texts. Each condition and side can have its own"),
     Column("finished", "integer", FLAG, "1 if every scheduled trial was played"),
     Column("n_trials", "integer", "", "How many rows the participant has in the trials table"),
     Column("n_missed", "integer", "", "How many trials had no choice"),
@@ -107,6 +115,7 @@ PARTICIPANT_COLUMNS = (
     Column("anxiety_group", "text", "", "high or low. Empty if the questionnaire scores do not settle the group"),
     Column("doubted_partners", "integer", FLAG, "1 if the participant did not believe that the partners were people"),
     Column("bonus", "number", "dollars", "The bonus that the participant earned"),
+    *DESIGN_COLUMNS,
 )
 
 PRIVATE_COLUMNS = (

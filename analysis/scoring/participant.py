@@ -20,6 +20,7 @@ def session_facts(session: Session) -> Row:
     notes += [f"{mark.status}: {mark.reason}" for mark in session.all(log.Marked)]
     facts: Row = {
         "participant": header.participant,
+        **header.assignment.columns,
         "session_kind": header.kind,
         "protocol": session.protocol_fingerprint,
         "finished": int(session.finished),

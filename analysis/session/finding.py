@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from analysis.common.study_layout import HEADER_NAME, LOG_NAME, MAX_DEPTH, is_session, study_of
+from analysis.common.study_layout import FOLDER_PREFIX, HEADER_NAME, LOG_NAME, MAX_DEPTH, is_session, study_of
 from analysis.errors import some
 from analysis.session.log_file import session_named_in
 
+VISIT_INFIX = "+visit"  # As in session-001+visit2. No ID can have a plus sign.
 BACKUP_MARKER = ".trustgaze-backup"
 
 
@@ -89,6 +90,22 @@ def session_id_of(folder: Path) -> str:
         if named := session_named_in(folder / LOG_NAME):
             return named
     return "unknown" + folder.name.encode().hex()[:100]
+
+
+def named_in(folder: Path) -> tuple[str, int]:
+    """Return the participant ID and the visit that a session's folder is named after."""
+    participant, _, visit = folder.name.removeprefix(FOLDER_PREFIX).partition(VISIT_INFIX)
+    return participant, int(visit) if visit.isdecimal() else 1
+
+
+def visit_of(folder: Path) -> tuple[str | None, int]:
+    """The ID that a person's visits share, and this visit's number. If the header is damaged, the ID is None."""
+    with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        header = json.loads((folder / HEADER_NAME).read_bytes())
+        assignment = header.get("assignment", {})
+        if (person_id := str(assignment.get("first_session_id") or header["session_id"])).isalnum():
+            return person_id, int(assignment.get("visit", 1))
+    return None, named_in(folder)[1]
 
 
 def _is_in_backup(folder: Path, top: Path) -> bool:

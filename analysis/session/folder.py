@@ -212,6 +212,9 @@ def open_session(folder: Path | str, copies: Sequence[Path] = ()) -> Session:
     require_same_session(folder, header, found)
     others = other_files(folder, copies)
     traces = [*traces_in_files(others, header.session_id), *traces_above(folder, header.session_id)]
+    if first_visit := header.assignment.first_session_id:
+        undone = header.assignment.undone_withdrawals
+        traces += [trace for trace in traces_above(folder, first_visit) if trace.token not in undone]
     conflicts = [
         fault for path, lines in others.items() if (fault := conflict_with(path, lines, found, header))
     ]

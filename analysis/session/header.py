@@ -7,15 +7,23 @@ from typing import Any, Literal
 
 from pydantic import ValidationError
 
-from analysis.common.documents import Strict
+from analysis.common.documents import Strict, optional
 from analysis.common.study_layout import HEADER_NAME
 from analysis.errors import UserError, require_file
 from analysis.session.faults import Fault, UnreadableSession
+from analysis.task.assignment import Assignment, visit_label
 from analysis.task.schedule import ScheduledTrial
 
 FORMAT_VERSION = 2
 
 Kind = Literal["lab", "test", "pilot", "simulated"]
+
+
+class StoredPicture(Strict):
+    """A partner's picture as it was shown, in base64, with the checksum of the file that it was made from."""
+
+    source_sha256: str
+    png: str
 
 
 class Header(Strict):
@@ -32,19 +40,37 @@ class Header(Strict):
     schedule: list[ScheduledTrial]
     simulated_truth: dict[str, Any] | None = None
     screens_version: int = 1
+    assignment: Assignment = optional(Assignment())
+    pictures: dict[str, StoredPicture] = optional({})  # By the partner's name.
+
+    @property
+    def person_id(self) -> str:
+        """What all of a person's visits share, whatever they are renamed to: the first one's session ID."""
+        return self.assignment.first_session_id or self.session_id
+
+    @property
+    def label(self) -> str:
+        return visit_label(self.participant, self.assignment.visit)
 
     @property
     def protocol(self) -> dict[str, Any]:
         """All that shapes what a participant goes through."""
-        return protocol_of(self.config, self.texts, self.questionnaires, self.screens_version)
+        return protocol_of(self.config, self.texts, self.questionnaires, self.screens_version, self.pictures)
 
 
 def protocol_of(
-    config: dict[str, Any], texts: dict[str, Any], questionnaires: dict[str, Any], screens_version: int
+    config: dict[str, Any],
+    texts: dict[str, Any],
+    questionnaires: dict[str, Any],
+    screens_version: int,
+    pictures: dict[str, StoredPicture],
 ) -> dict[str, Any]:
     # The first screens go unnamed, so that the fingerprints of format-1 sessions stay as they were exported.
     screens = {"screens_version": screens_version} if screens_version > 1 else {}
-    return screens | {"protocol": config["protocol"], "texts": texts, "questionnaires": questionnaires}
+    shown = {"pictures": {name: one.source_sha256 for name, one in pictures.items()}} if pictures else {}
+    return (
+        screens | shown | {"protocol": config["protocol"], "texts": texts, "questionnaires": questionnaires}
+    )
 
 
 def header_text(header: Header) -> str:

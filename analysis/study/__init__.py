@@ -12,14 +12,16 @@ from analysis.common.column import Column, Row
 from analysis.common.tables import table
 from analysis.errors import UserError, some
 from analysis.eyelink.files import find_tracker_files
-from analysis.scoring.columns import PARTICIPANT_COLUMNS, PRIVATE_COLUMNS, TRIAL_COLUMNS
+from analysis.scoring.columns import DESIGN_COLUMNS, PARTICIPANT_COLUMNS, PRIVATE_COLUMNS, TRIAL_COLUMNS
 from analysis.scoring.measure import Measure
 from analysis.session.finding import find_sessions
 from analysis.settings import Scoring, find_config, read_changes, resolve_game
 from analysis.study.delta_epsilon import delta_epsilon
+from analysis.study.protocols import rival_protocols
 from analysis.study.rescoring import rescore_sessions
 from analysis.study.scored_people import Omissions, Person
 from analysis.study.tracker_files import score_files
+from analysis.study.visits import as_whole_people
 from analysis.task.game import Game
 
 __all__ = ["TRACE_VALUES", "Person", "Study", "load_study", "traces"]
@@ -33,7 +35,7 @@ class Study:
 
     Attributes:
         trials: The export's table with a row for each trial.
-        participants: The export's table with a row for each participant.
+        participants: The export's table with a row for each participant and visit.
         participant_columns: The name, type, unit and meaning of each column of `participants`.
         scoring: The scoring settings that were used.
         game: The rules of the game that the first participant played.
@@ -82,6 +84,8 @@ def traces(people: Sequence[Person], signal: str) -> pd.DataFrame:
     )
     if signal == "pupil":
         frame["filled"] = np.concatenate([np.empty(0, np.int8), *(measure.filled for measure in measures)])
+    visits = [person.row["visit"] for person in people for _ in person.trials]
+    frame["visit"] = np.array(visits, np.int8).repeat(lengths)
     return frame
 
 
@@ -133,10 +137,11 @@ def load_study(
             "\n".join([f"No session in {path} has an EDF that can be scored. {advice}", *problems])
         )
 
+    people = as_whole_people(people, scoring.participants)
     rows = [person.row for person in people]
     columns = [*PARTICIPANT_COLUMNS, *_questionnaire_columns(rows), *(PRIVATE_COLUMNS if with_notes else ())]
     notices += [notice for person in people for notice in person.worded_notices()]
-    if len({row.get("protocol") for row in rows}) > 1:
+    if rival_protocols(people):
         notices.append("These sessions ran under different protocols: see the participants' protocol column.")
     game = resolve_game(people[0].config or {})
     tables = _trials_table(people, scoring), table(rows, columns)
@@ -158,7 +163,15 @@ def require_inputs(path: Path) -> tuple[set[Path], list[Path]]:
 
 def _trials_table(people: Sequence[Person], scoring: Scoring) -> pd.DataFrame:
     """Join everyone's trials, and add the columns that depend on the whole study."""
-    trials = table([trial.row for person in people for trial in person.trials], TRIAL_COLUMNS)
+    designs = [{column.name: person.row[column.name] for column in DESIGN_COLUMNS} for person in people]
+    trials = table(
+        [
+            trial.row | design
+            for person, design in zip(people, designs, strict=True)
+            for trial in person.trials
+        ],
+        TRIAL_COLUMNS,
+    )
     counts = [len(person.trials) for person in people]
     excluded = np.repeat([person.row["participant_excluded"] for person in people], counts)
     in_paper = pd.Series(np.repeat([_paper_includes(one, scoring) for one in people], counts), dtype=bool)

@@ -11,7 +11,7 @@ from analysis.errors import UserError, some
 from analysis.eyelink.identity import file_notices
 from analysis.messages import TrialMessages, Window, counted_attempts, read_attempts
 from analysis.recording import Recording, Samples
-from analysis.scoring.columns import BEHAVIOUR_COLUMNS, FLAG, PARTICIPANT, SCORED_COLUMNS, TRIAL
+from analysis.scoring.columns import BEHAVIOUR_COLUMNS, FLAG, PARTICIPANT, SCORED_COLUMNS, TRIAL, VISIT
 from analysis.scoring.data_quality import drift_skip_ms
 from analysis.scoring.signal import reliable
 from analysis.scoring.trial import ScoredTrial, score_recordings
@@ -20,6 +20,7 @@ from analysis.session.folder import Session
 from analysis.settings import Scoring
 from analysis.study.scored_people import Comparison
 from analysis.study.session_edfs import read_part_edf
+from analysis.task.assignment import visit_label
 from analysis.task.game import Game
 
 # The file rounds gaze and pupil. It stamps whole ms, and the link's onsets rest on an estimate of its clock.
@@ -31,6 +32,7 @@ TOLERANCES = (
 
 COMPARISON_COLUMNS = (
     PARTICIPANT,
+    VISIT,
     TRIAL,
     Column("scored_from", "text", "", "edf, or link where no EDF holds the trial"),
     Column("agrees", "integer", FLAG, "Empty if the trial was not tracked with an EyeLink"),
@@ -51,6 +53,7 @@ COMPARISON_COLUMNS = (
 )
 CELL_COLUMNS = (
     PARTICIPANT,
+    VISIT,
     TRIAL,
     Column("column", "text", "", "A column of the trials table whose cell differs at all"),
     Column("link", "number", "", "Its value from the link, if it is a number"),
@@ -84,7 +87,7 @@ def compare(
             recording = replace(file.recording(settings.samples.eye), px_per_degree=part.px_per_degree)
             scored, _ = score_recordings([recording], game=game, settings=settings, skip_ms=skip_ms)
         except (UserError, OSError) as error:
-            problems.append(f"{name}: part {part.part} is scored from the link. {error}")
+            problems.append(f"{session.header.label}: part {part.part} is scored from the link. {error}")
         else:
             edfs[part.part] = recording
             from_edf |= {trial.row["trial"]: trial for trial in scored}
@@ -98,7 +101,7 @@ def compare(
     rows: list[Row] = []
     cells: list[Row] = []
     for number in sorted(from_link | from_edf):
-        key = {"participant": name, "trial": number}
+        key = {"participant": name, "visit": session.header.assignment.visit, "trial": number}
         if number not in ours:
             trial, row = from_edf[number], _verdict("edf", ["not in the link's log"])
         elif (place := ours[number][1]) not in tracked:
@@ -126,7 +129,10 @@ def conclusion(comparisons: Sequence[Comparison]) -> str:
     """Say in plain words whether the link and the EDFs agree."""
     rows = [row for comparison in comparisons for row in comparison.trials if "agrees" in row]
     if differing := [row for row in rows if not row["agrees"]]:
-        places = [f"{row['participant']}, trial {row['trial']}: {row['difference']}" for row in differing]
+        places = [
+            f"{visit_label(row['participant'], row['visit'])}, trial {row['trial']}: {row['difference']}"
+            for row in differing
+        ]
         text = (
             f"The link and the EDF DIFFER on {len(differing)} of {len(rows)} trials (allowed: {TOLERANCES}):"
         )

@@ -21,6 +21,7 @@ class Owner(NamedTuple):
     session_id: str
     status: str
     participant: str | None = None
+    person_id: str | None = None
 
 
 class NearbySessions:
@@ -79,4 +80,6 @@ def _owner(folder: Path, copies: Sequence[Path]) -> Owner:
         ) from None
     if session.doubt:
         raise UserError(explain_doubt(session.doubt, folder))
-    return Owner(session.header.session_id, session.status, session.header.participant)
+    return Owner(
+        session.header.session_id, session.status, session.header.participant, session.header.person_id
+    )

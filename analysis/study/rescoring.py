@@ -11,7 +11,7 @@ from analysis.scoring.data_quality import quality_cells
 from analysis.scoring.participant import participant_row, session_facts
 from analysis.scoring.trial import ScoredTrial, TrialNotice
 from analysis.session.duplicate_ids import without_twins
-from analysis.session.finding import Found
+from analysis.session.finding import Found, visit_of
 from analysis.session.folder import Session, current_header, open_session, require_found
 from analysis.session.header import Header
 from analysis.session.validations import logged_accuracies
@@ -23,7 +23,7 @@ from analysis.study.session_edfs import read_session_parts
 from analysis.study.verifying import verify
 
 # Every header is held at once, and these parts would take 150 kB for each session.
-_WITHOUT_BULK: dict[str, object] = {"schedule": [], "texts": {}, "questionnaires": {}}
+_WITHOUT_BULK: dict[str, object] = {"schedule": [], "texts": {}, "questionnaires": {}, "pictures": {}}
 
 
 def rescore_sessions(
@@ -32,7 +32,12 @@ def rescore_sessions(
     """Score the sessions under `path`, and return the people with the settings that were used."""
     found, chosen, scoring = choose_sessions(path, omissions, changes=changes, include_pilots=include_pilots)
     score = functools.partial(score_session, found=found, scoring=scoring, from_edf=from_edf)
-    return omissions.people_among(few_at_a_time(score, chosen, label="Scoring")), scoring
+    results = few_at_a_time(score, chosen, label="Scoring")
+    # A withdrawal in one visit's log covers the others, even if the study's own record of it is lost.
+    people = [Withdrawn(visit_of(folder)[0] or "") for folder in chosen]
+    gone = {result for result in results if isinstance(result, Withdrawn)}
+    results = [person if person in gone else result for person, result in zip(people, results, strict=True)]
+    return omissions.people_among(results), scoring
 
 
 def choose_sessions(
@@ -78,7 +83,7 @@ def score_session(
         if session.doubt:
             return UserError(explain_doubt(session.doubt, folder))
         if session.status == "withdrawn":
-            return Withdrawn()
+            return Withdrawn(session.header.person_id)
         game = resolve_game(session.header.config)
         verified = verify(session, scoring)
         session, trials, problems = verified.session, verified.trials, verified.problems

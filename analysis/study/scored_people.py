@@ -12,6 +12,7 @@ from analysis.common.parallel import in_parallel
 from analysis.errors import UserError, some
 from analysis.recording import Eye, Recording
 from analysis.scoring.trial import ScoredTrial, TrialNotice
+from analysis.task.assignment import visit_label
 
 MAX_OPEN_SESSIONS = 3  # Each holds its raw samples in memory, however many cores there are.
 
@@ -49,7 +50,7 @@ class Comparison(NamedTuple):
 
 @dataclass(frozen=True)
 class Person:
-    """One participant's row of the participants table, and their scored trials.
+    """One participant's row of the participants table, and their scored trials. Each visit has its own.
 
     `read_parts` reads their raw samples again, because a whole study's samples would not fit in memory.
     Someone who was scored from tracker files alone has `files`, and the `session_id` that those name.
@@ -66,13 +67,21 @@ class Person:
     files: Sequence[Path] = ()
     session_id: str = ""
 
+    @property
+    def label(self) -> str:
+        """The ID, with the visit if it is not the first: 001, or 001 (visit 2)."""
+        return visit_label(self.row["participant"], self.row["visit"])
+
     def worded_notices(self, kind: type = object) -> list[str]:
         """Turn the notices, or only those of one type, into sentences that name the participant."""
-        return [f"{self.row['participant']}: {one}." for one in self.notices if isinstance(one, kind)]
+        return [f"{self.label}: {one}." for one in self.notices if isinstance(one, kind)]
 
 
+@dataclass(frozen=True)
 class Withdrawn:
-    """Stands for someone who withdrew their data. Not even their ID is passed on."""
+    """Stands for someone who withdrew their data. Their ID is not passed on, only a code that their visits share."""
+
+    person_id: str
 
 
 @dataclass(frozen=True)
@@ -105,11 +114,10 @@ class Omissions:
         for result in results:
             if isinstance(result, Person):
                 self.problems.extend(result.problems)
-            elif isinstance(result, Withdrawn):
-                self.counts["withdrawn"] += 1
-            else:
+            elif not isinstance(result, Withdrawn):
                 self.add_unreadable(result)
-        if withdrawn := self.counts["withdrawn"]:
+        if withdrawn := len({result for result in results if isinstance(result, Withdrawn)}):
+            self.counts["withdrawn"] += withdrawn
             self.notices.append(f"Left out: {withdrawn} participant(s) who withdrew their data.")
         return [result for result in results if isinstance(result, Person)]
 

@@ -39,6 +39,7 @@ class _ScoredFile:
     notices: list[str]
     samples: int
     mean_x: Floats
+    game: Game
 
     @property
     def part(self) -> int:
@@ -66,14 +67,20 @@ def score_files(
     Copies of one recording count once, and a resumed session's parts are joined. Nothing else is ever merged.
     """
     keys, source = changes
-    scoring, game = resolve_scoring(keys, source=source), resolve_game(keys, source=source)
+    scoring = resolve_scoring(keys, source=source)
+    resolve_game(keys, source=source)
     settings = merged(shipped_config(), keys)
     rig = settings["rig"]
     screen = rig["screen"] if isinstance(rig, Mapping) else rig
     px_per_degree(screen, source=source)  # A wrong value is named once, and not for every file.
     skip_ms = drift_skip_ms(keys, source=source)
     score = functools.partial(
-        _score_file, nearby=NearbySessions(paths), screen=screen, game=game, scoring=scoring, skip_ms=skip_ms
+        _score_file,
+        nearby=NearbySessions(paths),
+        screen=screen,
+        changes=changes,
+        scoring=scoring,
+        skip_ms=skip_ms,
     )
     results = few_at_a_time(score, paths, label="Scoring")
     omissions.people_among([result for result in results if isinstance(result, UserError)])
@@ -92,26 +99,41 @@ def score_files(
             omissions.add_unreadable(f"{names} are left out: {fault}. Move away those that should not count.")
         else:
             chosen += namesakes
-    join = functools.partial(_person, settings=settings, game=game, scoring=scoring)
+    join = functools.partial(_person, settings=settings, scoring=scoring)
     withdrawn = {result for result in results if isinstance(result, str)}
-    people = [*few_at_a_time(join, chosen, label="Joining"), *(Withdrawn() for _ in withdrawn)]
+    people = [*few_at_a_time(join, chosen, label="Joining"), *map(Withdrawn, withdrawn)]
     return omissions.people_among(people), scoring
 
 
 def _score_file(
-    path: Path, *, nearby: NearbySessions, screen: Document, game: Game, scoring: Scoring, skip_ms: float
+    path: Path,
+    *,
+    nearby: NearbySessions,
+    screen: Document,
+    changes: Changes,
+    scoring: Scoring,
+    skip_ms: float,
 ) -> _ScoredFile | UserError | str:
-    """Score one file. If its participant has withdrawn, return only the session's ID."""
+    """Score one file. If its participant has withdrawn, return only the code that their visits share."""
     try:
         if (owner := nearby.session_holding(path)) and owner.status == "withdrawn":
-            return owner.session_id
+            return owner.person_id or owner.session_id
         file = read_file(path)
         identity = identify(file)
         if identity.session and (own := nearby.session_with(identity.session.session_id)):
             owner = own  # A file that has strayed into another's folder is still its own session's.
             identity = replace(identity, participant=own.participant)
+        if (
+            not owner
+            and (first_id := identity.assignment.first_session_id)
+            and (first := nearby.session_with(first_id))
+        ):
+            # This visit's folder is not here, but the first visit's withdrawal or new ID holds for it too.
+            owner = first if first.status == "withdrawn" else None
+            identity = replace(identity, participant=first.participant)
         if owner and owner.status == "withdrawn":
-            return owner.session_id
+            return owner.person_id or identity.person_id or owner.session_id
+        game, game_notices = _game_of(identity, changes)
         require_scorable(file, identity)
         recording = _on_screen(file.recording(scoring.samples.eye), identity, screen)
         trials, trial_notices = _score([recording], [path], game, scoring, skip_ms)
@@ -125,10 +147,26 @@ def _score_file(
         owner.status if owner else "included",
         trials,
         trial_notices,
-        file_notices(file, identity),
+        file_notices(file, identity) + game_notices,
         sum(map(len, recording.blocks)),
         np.array([np.nansum(block.x) / max(np.isfinite(block.x).sum(), 1) for block in recording.blocks]),
+        game,
     )
+
+
+def _game_of(identity: Identity, changes: Changes) -> tuple[Game, list[str]]:
+    """The game of the file's condition, and a notice if the config lacks it. The stakes are the file's own."""
+    keys, source = changes
+    if not (name := identity.assignment.condition):
+        return resolve_game(keys, source=source), []
+    conditions = merged(shipped_config(), keys)["protocol"].get("conditions")
+    own = conditions.get(name) if isinstance(conditions, Mapping) else None
+    layers = [{"protocol": own if isinstance(own, Mapping) else {}}, {"protocol": {"game": identity.stakes}}]
+    notice = (
+        f"the condition {name} is not in {source}, so only its stakes are known. "
+        "Before fitting models, give the study's config.yaml with --config"
+    )
+    return resolve_game(keys, *layers, source=source), [notice] if own is None else []
 
 
 def _on_screen(recording: Recording, identity: Identity, screen: Document) -> Recording:
@@ -180,19 +218,32 @@ def _name(session: _Session) -> str:
 
 
 def _ambiguity(namesakes: Sequence[_Session]) -> str | None:
-    session = namesakes[0]
-    if len(namesakes) > 1:
-        return f"they are different sessions of one participant, {_name(session)}"
-    if len({file.identity.participant for file in session} - {None}) > 1:
-        return "they name one session but different participants"
-    if len({file.part for file in session}) < len(session):
-        return "two of them claim to be the same part of one session, but they differ"
+    leading = [_leading(session).identity for session in namesakes]
+    is_one_person = len({one.person_id for one in leading}) == 1
+    if not is_one_person or len({one.assignment.visit for one in leading}) < len(leading):
+        return f"they are different sessions of one participant, {_name(namesakes[0])}"
+    for session in namesakes:
+        if len({file.identity.participant for file in session} - {None}) > 1:
+            return "they name one session but different participants"
+        if len({file.part for file in session}) < len(session):
+            return "two of them claim to be the same part of one session, but they differ"
     return None
 
 
-def _person(session: _Session, *, settings: Document, game: Game, scoring: Scoring) -> Person | UserError:
-    first, paths, name, eye = session[0], [file.path for file in session], _name(session), scoring.samples.eye
-    trials, trial_notices = first.trials, first.trial_notices
+def _leading(session: _Session) -> _ScoredFile:
+    """The part that speaks for the session. One with no trial does not give the condition or the visit."""
+    return next((file for file in session if file.trials), session[0])
+
+
+def _person(session: _Session, *, settings: Document, scoring: Scoring) -> Person | UserError:
+    first, paths, name, eye = (
+        _leading(session),
+        [file.path for file in session],
+        _name(session),
+        scoring.samples.eye,
+    )
+    trials, trial_notices, game = first.trials, first.trial_notices, first.game
+    settings = merged(settings, {"protocol": {"game": game.model_dump(mode="json")}})
     if len(session) > 1:
         screen = settings["rig"]["screen"]
         parts = (_on_screen(read_recording(file.path, eye=eye), file.identity, screen) for file in session)
@@ -214,6 +265,7 @@ def _person(session: _Session, *, settings: Document, game: Game, scoring: Scori
         notices.append(f"the files have no row for trial {some(skipped)}; is a part of the session missing?")
     facts = {
         "participant": name,
+        **first.identity.assignment.columns,
         "session_kind": first.identity.kind,
         "finished": int(not absent),
         "operator_excluded": any(file.status == "excluded" for file in session),

@@ -61,7 +61,7 @@ class Verified:
             cost += f" The kinds of event that were lost: {some(kinds)}."
         whole = f"{len(self.trials) - len(self.choices_only)} trial(s) are intact"
         return [
-            f"{self.session.header.participant}: {' '.join(map(str, self.faults))} {whole}. {cost.strip()}".strip()
+            f"{self.session.header.label}: {' '.join(map(str, self.faults))} {whole}. {cost.strip()}".strip()
         ]
 
 

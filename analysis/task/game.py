@@ -3,25 +3,19 @@
 import itertools
 import math
 from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
-from analysis.common.documents import Strict
+from analysis.common.documents import Strict, optional
+from analysis.task.partners import MAX_PARTNERS, MIN_PARTNERS, Name, Partner, Trajectories
 
 MAX_ROUNDS = 1000
-TRAJECTORIES = ("trustworthy", "neutral", "untrustworthy")
 PERIOD_ROUNDS = 4
+PartnerName = Name
 
 Valence = Literal["gain", "loss", "neutral"]
 PolicyPeriod = Literal["adjust", "exploit", "hold", "neutral"]
-PartnerName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,15}$")]
-
-
-class Trajectories(Strict):
-    trustworthy: tuple[float, ...]
-    neutral: tuple[float, ...]
-    untrustworthy: tuple[float, ...]
 
 
 class Round(Strict):
@@ -36,22 +30,24 @@ class Round(Strict):
 
 
 class Game(Strict):
+    model_config = ConfigDict(serialize_by_alias=True)
+
     low_stake_dollars: int = Field(ge=1)
     high_stake_dollars: int = Field(le=49)  # Twice this must fit the feedback's two digits.
     multiplier: float = Field(ge=2, le=20)
     rounds: int = Field(ge=1, le=MAX_ROUNDS)
     rounds_per_block: int = Field(ge=1)
     noise_pct: float = Field(ge=0, le=25)
-    partners: tuple[PartnerName, PartnerName, PartnerName]
+    seats: tuple[Partner, ...] = Field(alias="partners")
     trajectories_pct: Trajectories
+    random_trajectories: tuple[Name, ...] = optional(())
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.low_stake_dollars >= self.high_stake_dollars:
             raise ValueError("low_stake_dollars must be under high_stake_dollars.")
-        if len(set(self.partners)) < len(self.partners):
-            raise ValueError("partners must be three different names.")
-        for name, rates in self.trajectories_pct:
+        self._check_partners()
+        for name, rates in self.played_trajectories.items():
             if len(rates) != self.rounds:
                 raise ValueError(
                     f"trajectories_pct.{name} has {len(rates)} rates, but rounds is {self.rounds}. "
@@ -59,6 +55,50 @@ class Game(Strict):
                 )
             self.check_rates(rates, f"trajectories_pct.{name}")
         return self
+
+    def _check_partners(self) -> None:
+        if not MIN_PARTNERS <= (count := len(self.seats)) <= MAX_PARTNERS:
+            raise ValueError(
+                f"partners must list {MIN_PARTNERS} to {MAX_PARTNERS} partners, but lists {count}."
+            )
+        if len(set(self.partners)) < count:
+            raise ValueError("partners must all have different names.")
+        if both := [seat.name for seat in self.seats if seat.colour and seat.picture]:
+            raise ValueError(f"the partner {both[0]} has both a colour and a picture. Remove one.")
+        known, fixed = (
+            dict(self.trajectories_pct),
+            [seat.trajectory for seat in self.seats if seat.trajectory],
+        )
+        used, waiting = [*fixed, *self.trajectory_pool], count - len(fixed)
+        if unknown := [name for name in used if name not in known]:
+            raise ValueError(
+                f"there is no trajectory {unknown[0]}. Add it to trajectories_pct, or use one of: {', '.join(known)}."
+            )
+        if len(self.trajectory_pool) != waiting:
+            raise ValueError(
+                f"{waiting} partner(s) get a trajectory at random, but there are {len(self.trajectory_pool)} "
+                f"to give out ({', '.join(self.trajectory_pool)}). Give each partner a trajectory, or list "
+                f"exactly {waiting} under random_trajectories."
+            )
+
+    @property
+    def partners(self) -> tuple[str, ...]:
+        """The partners' names."""
+        return tuple(seat.name for seat in self.seats)
+
+    @property
+    def trajectory_pool(self) -> tuple[str, ...]:
+        """The trajectories that are shuffled among the partners who have none of their own."""
+        fixed = {seat.trajectory for seat in self.seats}
+        if self.random_trajectories or None not in fixed:
+            return self.random_trajectories
+        return tuple(name for name, _ in self.trajectories_pct if name not in fixed)
+
+    @property
+    def played_trajectories(self) -> dict[str, tuple[float, ...]]:
+        """The rates in %, by name, of each trajectory that a partner follows."""
+        played = {*self.trajectory_pool, *(seat.trajectory for seat in self.seats)}
+        return {name: rates for name, rates in self.trajectories_pct if name in played}
 
     @property
     def break_even(self) -> float:
@@ -85,7 +125,7 @@ class Game(Strict):
         return "gain" if mean_rate > self.break_even else "loss"
 
     def rounds_of(self, trajectory: str) -> list[Round]:
-        rates = [round(rate / 100, 6) for rate in getattr(self.trajectories_pct, trajectory)]
+        rates = [round(rate / 100, 6) for rate in dict(self.trajectories_pct)[trajectory]]
         valences = [self.valence(rate) for rate in rates]
         size = self.rounds_per_block
         stable = [len(set(rates[start : start + size])) == 1 for start in range(0, len(rates), size)]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from analysis.task.game import TRAJECTORIES, Game, Round
+from analysis.task.game import Game, Round
 
 
 class ScheduledTrial(Round):
@@ -19,7 +19,8 @@ def make_schedule(game: Game, *, seed: int, pairing_s: tuple[float, float] = (0,
     `pairing_s` is the shortest and the longest wait for a partner, in seconds.
     """
     random = np.random.default_rng(seed)
-    trajectories = [TRAJECTORIES[index] for index in random.permutation(len(TRAJECTORIES))]
+    shuffled = (game.trajectory_pool[index] for index in random.permutation(len(game.trajectory_pool)))
+    trajectories = [seat.trajectory or next(shuffled) for seat in game.seats]
     rounds = [game.rounds_of(trajectory) for trajectory in trajectories]
     schedule: list[ScheduledTrial] = []
     for index in range(game.rounds):

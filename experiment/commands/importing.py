@@ -32,6 +32,7 @@ def import_scores(
         bool, typer.Option("--skip-unmatched", help="Pass over IDs with no session.")
     ] = False,
     replace: Annotated[bool, typer.Option("--replace", help="Supersede results that differ.")] = False,
+    visit: Annotated[int | None, typer.Option(metavar="N", min=1, help="[default: the first]")] = None,
 ) -> None:
     """Import questionnaire scores, such as the trait STAI's."""
     from experiment.design.loading import find_study
@@ -44,7 +45,9 @@ def import_scores(
     scores = read_score_sheet(
         sheet, study, only=only, id_column=id_column, column=column, first_code=first_code
     )
-    count, notices = score_import.import_scores(scores, study, skip_unmatched=skip_unmatched, replace=replace)
+    count, notices = score_import.import_scores(
+        scores, study, skip_unmatched=skip_unmatched, replace=replace, visit=visit
+    )
     say(f"The participant IDs are from the column '{scores.sheet.heading(scores.id_column)}'.")
     for name, columns in scores.columns.items():
         headings = [f"'{scores.sheet.heading(column)}'" for column in columns]

@@ -12,6 +12,7 @@ from experiment.terminal import report, say
 app = typer.Typer()
 
 Session = Annotated[str, typer.Argument(help="A session folder, or a participant ID in this study.")]
+Visit = Annotated[int | None, typer.Option(metavar="N", min=1, help="Only this visit of the participant.")]
 
 
 @app.command()
@@ -95,13 +96,18 @@ def mark(
     session: Session,
     status: Annotated[Literal["excluded", "withdrawn", "included"], typer.Argument()],
     reason: Annotated[str, typer.Option(help="Why. Give no names.")],
+    visit: Visit = None,
 ) -> None:
-    """Mark a session excluded or withdrawn, or undo that."""
+    """Mark a participant excluded or withdrawn, or undo that."""
+    from experiment.design.loading import find_study
     from experiment.lab.marking import mark_session
+    from experiment.lab.people import former_holders
 
-    participant, notices = mark_session(_session_folder(session), status, " ".join(reason.split()))
+    folders = _sessions(session, visit)
+    participant, notices = mark_session(folders[0], status, " ".join(reason.split()))
     say(f"{participant} is marked {status}. Back up, and redo any export, fit or report.")
-    report(notices)
+    advice = f"Check who is meant. If it is not today's {participant}, undo this mark, and mark the other ID."
+    report([*(f"{sentence} {advice}" for sentence in former_holders(session, find_study(None))), *notices])
 
 
 @app.command()
@@ -110,32 +116,51 @@ def rename(
     new_id: Annotated[str, typer.Argument(help="An ID that no other session of the study has.")],
     reason: Annotated[str, typer.Option(help="Why. Give no names.")],
 ) -> None:
-    """Give a session another participant ID."""
+    """Give a participant another ID."""
     from analysis.session.folder import open_session
     from experiment.lab.closing import write_summaries
     from experiment.lab.marking import rename_session
 
-    previous, folder = rename_session(_session_folder(session), new_id, " ".join(reason.split()))
+    previous, folder = rename_session(_sessions(session)[0], new_id, " ".join(reason.split()))
     say(f"{previous} is now {new_id}, in {folder}. Correct the consent form and any score sheet.")
     say("Back up, and redo any export, fit or report.")
     report(write_summaries(open_session(folder)))
 
 
 @app.command()
-def note(session: Session, text: Annotated[str, typer.Argument(help="Give no names.")]) -> None:
-    """Add a note to a session."""
+def note(
+    session: Session, text: Annotated[str, typer.Argument(help="Give no names.")], visit: Visit = None
+) -> None:
+    """Add a note to a session, which is the latest visit unless another is given."""
     from analysis.session.events import Noted
     from experiment.lab.closing import write_summaries
     from experiment.storage.journal import open_journal
 
-    with open_journal(_session_folder(session)) as journal:
+    with open_journal(_sessions(session, visit)[-1]) as journal:
         journal.record(Noted(text=text))
-        say(f"Noted for {journal.session.header.participant}.")
+        say(f"Noted for {journal.session.header.label}.")
         report(write_summaries(journal.session))
 
 
-def _session_folder(session: str) -> Path:
-    from experiment.design.loading import find_study
-    from experiment.lab.marking import session_named
+@app.command()
+def debrief(
+    session: Session,
+    given: Annotated[bool, typer.Option("--given", help="Log that they have now had it.")] = False,
+) -> None:
+    """Print the debrief, for someone who will not come back."""
+    from experiment.lab.later_visits import debrief_text, record_debrief
+    from experiment.terminal import quoted, warn
 
-    return session_named(session, find_study(None))
+    visits = _sessions(session)
+    if given:
+        say(f"{record_debrief(visits)} has had the debrief, and can make no further visit.")
+        return
+    say(debrief_text(visits[-1]))
+    warn(f"\nSend them this, or read it to them. Then run: trustgaze debrief {quoted(Path(session))} --given")
+
+
+def _sessions(session: str, visit: int | None = None) -> list[Path]:
+    from experiment.design.loading import find_study
+    from experiment.lab.people import sessions_named
+
+    return sessions_named(session, find_study(None), visit)

@@ -16,6 +16,10 @@ Trials = Annotated[int | None, typer.Option(metavar="N", min=1, help="Play only 
 SkipIntro = Annotated[bool, typer.Option("--skip-intro", help="Leave out everything but the trials.")]
 Windowed = Annotated[bool, typer.Option("--windowed", help="Pilot in a window, not on the whole screen.")]
 Address = Annotated[str | None, typer.Option(metavar="HOST", help="The Host PC. [default: the config's]")]
+Visit = Annotated[int, typer.Option(metavar="N", min=1, help="Run a later visit of the same person.")]
+Condition = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Try this condition. [default: the next dealt]")
+]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help=options.STUDY_HELP)]
 
 
@@ -26,6 +30,8 @@ def pilot(
     skip_intro: SkipIntro = False,
     windowed: Windowed = False,
     seed: Annotated[int | None, typer.Option(metavar="S", min=0, help="[default: a random one]")] = None,
+    visit: Visit = 1,
+    condition: Condition = None,
     out: Out = None,
     config: options.Config = None,
 ) -> None:
@@ -42,6 +48,8 @@ def pilot(
         participant=participant,
         trials=trials,
         seed=seed,
+        visit=visit,
+        condition=condition,
         skip_intro=skip_intro,
         windowed=windowed,
     )
@@ -50,10 +58,12 @@ def pilot(
 @app.command()
 def run(
     participant: Participant = None,
+    visit: Visit = 1,
     tracker_address: Address = None,
     test: Annotated[bool, typer.Option("--test", help="Try the rig; the rows are kept apart.")] = False,
     trials: Trials = None,
     skip_intro: SkipIntro = False,
+    condition: Condition = None,
     out: Out = None,
     config: options.Config = None,
 ) -> None:
@@ -64,6 +74,8 @@ def run(
 
     if (trials or skip_intro) and not test:
         raise UserError("--trials and --skip-intro need --test, since a participant gets the whole session.")
+    if condition is not None and not test:
+        raise UserError("--condition needs --test, since a participant's condition is dealt.")
     study = find_study(out)
     confirm_study(study, "test" if test else "lab", was_named=out is not None)
     design = load_design(study, config, tracker_address=tracker_address)
@@ -74,6 +86,8 @@ def run(
         participant=participant,
         trials=trials,
         skip_intro=skip_intro,
+        visit=visit,
+        condition=condition,
     )
 
 

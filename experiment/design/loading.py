@@ -1,15 +1,16 @@
 """A study's design: its config, texts and questionnaires, found and loaded together."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from analysis.common.documents import merged, validated
 from analysis.errors import UserError
 from analysis.session.folder import session_folders
-from analysis.session.header import Header, protocol_of
+from analysis.session.header import Header, StoredPicture, protocol_of
 from analysis.settings import find_config, shipped_config
+from analysis.task.assignment import Cell
 from experiment.design.config import Config, load_config
 from experiment.design.questionnaire import Questionnaire, load_questionnaire
 from experiment.design.texts import borrowed_texts, load_texts, stored_texts
@@ -22,15 +23,26 @@ _NOT_IN_FORMAT_1: dict[str, Any] = {"protocol": {"practice": {"gaze_lesson_pct":
 
 @dataclass(frozen=True)
 class Design:
+    """All that a session is run from. `load_design` gives the first cell's, with every cell's in `variants`."""
+
     config: Config
     texts: Texts
     questionnaires: Mapping[str, Questionnaire]
     notice: str = ""  # For whoever starts a session with it.
+    pictures: Mapping[str, StoredPicture] = field(default_factory=dict)
+    cell: Cell = field(default_factory=Cell)
+    other_cells: tuple["Design", ...] = ()
+
+    @property
+    def variants(self) -> dict[Cell, "Design"]:
+        """The design of each condition and side that can be dealt. A plain study has only its own."""
+        return {design.cell: design for design in (self, *self.other_cells)}
 
     def stored(self) -> dict[str, Any]:
         """Give the design as plain data, in the form that a session's header stores."""
         return {
             "screens_version": SCREENS_VERSION,
+            "pictures": dict(self.pictures),
             "config": self.config.model_dump(mode="json"),
             "texts": self.texts.model_dump(mode="json"),
             "questionnaires": {
@@ -67,6 +79,10 @@ def load_design(
     files = config_files(study, config_path)
     config = load_config(*files, tracker_address=tracker_address)
     homes = [study, *(file.parent for file in files)]
+    return _design(study, homes, config)
+
+
+def _design(study: Path, homes: Sequence[Path], config: Config) -> Design:
     font_file = config.protocol.layout.font_file
     if font_file and not Path(font_file).is_file():
         raise UserError(f"protocol.layout.font_file is {font_file}, which is not a file. Give its full path.")
@@ -90,4 +106,6 @@ def stored_design(header: Header, *later: Mapping[str, Any]) -> Design:
         settings,
         stored_texts(header, settings.protocol),
         {name: Questionnaire.model_validate(form) for name, form in header.questionnaires.items()},
+        pictures=header.pictures,
+        cell=header.assignment.cell,
     )

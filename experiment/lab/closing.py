@@ -8,6 +8,7 @@ from analysis.errors import UserError
 from analysis.scoring.columns import SCORED_COLUMNS
 from analysis.session import events as log
 from analysis.session.folder import Session
+from analysis.session.visits import is_debriefed, planned_visits
 from experiment.interruptions import Interruption
 from experiment.rig.protocols import Tracker
 from experiment.rig.signals import is_out_of_time
@@ -68,6 +69,12 @@ def close_session(journal: Journal, tracker: Tracker | None) -> tuple[list[str],
         left = "the questionnaires and the debrief are" if session.finished else "trials are"
         say(
             f"The session is not over: {left} still to come. To go on: trustgaze resume {quoted(session.folder)}"
+        )
+    elif (visit := session.header.assignment.visit) < planned_visits(
+        session.header.config
+    ) and not is_debriefed([session]):
+        say(
+            f"The debrief waits for the last visit, so keep the partners secret. Next time, add --visit {visit + 1}."
         )
     return notices, problems
 

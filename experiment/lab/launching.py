@@ -47,22 +47,34 @@ def start(
     seed: int | None = None,
     skip_intro: bool = False,
     windowed: bool = False,
+    visit: int = 1,
+    condition: str | None = None,
 ) -> None:
     require_outside_sessions(study)
     report(filter(None, [design.notice]))
-    require_current_rule(design.config.protocol)
+    for variant in design.variants.values():
+        require_current_rule(variant.config.protocol)
+    if visit > 1:
+        if condition is not None:
+            raise UserError("A later visit is in the first one's condition. Leave out --condition.")
+        participant, assignment = intake.later_visit(study, kind, design, participant, visit)
+    else:
+        assignment = intake.new_assignment(study, kind, design, condition)
+    whole_design, design = design, design.variants[assignment.cell]
     game = design.config.protocol.game
     if trials and trials > (most := game.rounds * len(game.partners)):
         raise UserError(f"--trials is {trials}, but the schedule has {most}. Give a number from 1 to {most}.")
     if participant is not None:
-        require_free(study, participant)
+        require_free(study, participant, visit)
     with _tracker(design, kind) as tracker, contextlib.ExitStack() as stack:
         _check_before_the_window(study, design, tracker)
         intake.confirm_markers(design)
-        changes = intake.confirm_protocol(study, kind, design)
+        changes = intake.confirm_protocol(study, kind, whole_design, assignment.cell)
         participant = participant or intake.participant_id(study, kind, design, may_ask=not skip_intro)
         notes = "" if skip_intro else ask("Notes (no names; Enter for none)")
-        header = new_header(design, participant, kind, seed=seed, trials=trials, skip_intro=skip_intro)
+        header = new_header(
+            design, participant, kind, seed=seed, trials=trials, skip_intro=skip_intro, assignment=assignment
+        )
 
         def begin() -> Journal:
             journal = stack.enter_context(open_journal(create_session(study, header)))
@@ -121,6 +133,7 @@ def design_to_resume(session: Session, config: Path | None, tracker_address: str
             warn(f"Note: the study's files are passed over, as the session has its own copy. {error}")
         else:
             layers.append(read_changes(*files).keys)
+            now = now.variants.get(session.header.assignment.cell, now)
             if changes := differences(stored_design(session.header).protocol, now.protocol):
                 warn(f"Note: the session keeps the protocol it began with. Not applied: {some(changes)}")
     if tracker_address is not None:

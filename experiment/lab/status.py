@@ -1,5 +1,6 @@
 """The study in one table."""
 
+from collections import Counter
 from pathlib import Path
 
 from analysis.errors import UserError
@@ -7,9 +8,11 @@ from analysis.scoring.participant import participant_row, session_facts
 from analysis.session import events as log
 from analysis.session.duplicate_ids import without_twins
 from analysis.session.folder import Session, open_session, require_found
+from analysis.session.visits import by_person
 from analysis.session.withdrawals import explain_doubt
 from analysis.settings import find_config, read_changes, resolve_game, resolve_scoring
 from experiment.lab.backup_receipt import is_backed_up
+from experiment.lab.later_visits import owed_debriefs
 
 HEADINGS = ("ID", "Kind", "Trials", "State", "Excluded", "EDF", "Backup", "Bonus")
 
@@ -19,7 +22,7 @@ def status_rows(path: Path, config: Path | None) -> tuple[list[tuple[str, ...]],
     changes = read_changes(find_config(path), config).keys
     rows = []
     problems: list[str] = []
-    participants = {}
+    participants, sessions = {}, []
     found = require_found(path)
     for folder in found.folders:
         try:
@@ -27,7 +30,8 @@ def status_rows(path: Path, config: Path | None) -> tuple[list[tuple[str, ...]],
             faults = [] if session.withdrawals else session.faults()
             rows.append(_row(session, changes, is_damaged=bool(faults)))
             problems += [explain_doubt(session.doubt, folder)] if session.doubt else map(str, faults)
-            participants[folder] = rows[-1][0]
+            participants[folder] = session.header.participant
+            sessions.append(session)
         except (UserError, OSError) as error:
             rows.append((folder.name, "", "", "UNREADABLE", "", "", "", ""))
             problems.append(str(error))
@@ -35,7 +39,25 @@ def status_rows(path: Path, config: Path | None) -> tuple[list[tuple[str, ...]],
         without_twins(participants)
     except UserError as error:
         problems.append(str(error))
-    return rows, found.notices, problems
+    notices = found.notices
+    if owed := owed_debriefs(sessions):
+        notices.append(
+            f"Not yet debriefed: {', '.join(owed)}. For anyone who will not come back, run `trustgaze debrief ID`."
+        )
+    return rows, notices + _balance(sessions), problems
+
+
+def _balance(sessions: list[Session]) -> list[str]:
+    """Only totals are given, so that the table does not tell the operator anyone's condition."""
+    dealt = [visits for visits in by_person(sessions) if visits[0].header.assignment.place]
+    dealt = [visits for visits in dealt if visits[0].header.kind == "lab"] or dealt
+    held = Counter(
+        visits[0].header.assignment.cell
+        for visits in dealt
+        if any(one.status == "included" for one in visits)
+    )
+    counts = "; ".join(f"{cell}: {count}" for cell, count in sorted(held.items()))
+    return [f"People who are not marked excluded or withdrawn: {counts}."] if held else []
 
 
 def _row(session: Session, changes: dict[str, object], *, is_damaged: bool) -> tuple[str, ...]:
@@ -53,7 +75,7 @@ def _row(session: Session, changes: dict[str, object], *, is_damaged: bool) -> t
     elif (mark := session.last(log.Marked)) and mark.status == session.status != "included":
         excluded += f": {mark.reason}"
     return (
-        header.participant,
+        header.label,
         header.kind,
         f"{session.trials_played}/{len(header.schedule)}",
         "DAMAGED" if is_damaged else state,

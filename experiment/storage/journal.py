@@ -151,13 +151,13 @@ def timestamp() -> str:
 
 def create_session(study: Path, header: Header) -> Path:
     """Make a new session's folder. It appears whole or not at all, and never replaces another."""
-    require_free(study, header.participant)
+    require_free(study, header.participant, header.assignment.visit)
     with scratch_folder(study) as draft:
         (draft / HEADER_NAME).write_text(header_text(header), encoding="utf-8")
         (draft / LOG_NAME).touch()
         sync_file(draft / HEADER_NAME)
-        folder = draft.rename(folder_for(study, header.participant))
-    if header.kind == "lab":
+        folder = draft.rename(folder_for(study, header.participant, header.assignment.visit))
+    if header.kind == "lab" and header.assignment.visit == 1:
         remember_used(study, header.participant)
     sync_folder(study)
     return folder

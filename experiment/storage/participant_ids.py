@@ -7,7 +7,7 @@ from pathlib import Path
 from analysis.common.study_layout import FOLDER_PREFIX
 from analysis.errors import UserError
 from analysis.session.duplicate_ids import loosely
-from analysis.session.finding import find_sessions
+from analysis.session.finding import VISIT_INFIX, find_sessions, named_in, visit_of
 from analysis.session.folder import current_header
 from analysis.session.header import Kind
 from experiment.terminal import quoted
@@ -18,8 +18,8 @@ _ID_PREFIXES = {"lab": "", "test": "test", "pilot": "pilot", "simulated": "sim"}
 _READ_AS_MISSING = ("na", "nan", "null", "none")
 
 
-def folder_for(study: Path, participant: str) -> Path:
-    return study / f"{FOLDER_PREFIX}{participant}"
+def folder_for(study: Path, participant: str, visit: int = 1) -> Path:
+    return study / (f"{FOLDER_PREFIX}{participant}" + (f"{VISIT_INFIX}{visit}" if visit > 1 else ""))
 
 
 def require_valid(participant: str) -> None:
@@ -31,9 +31,16 @@ def require_valid(participant: str) -> None:
         )
 
 
-def require_free(study: Path, participant: str) -> None:
+def require_free(study: Path, participant: str, visit: int = 1) -> None:
+    """Refuse an ID that is in use, or for a later visit, a visit that the participant has already made."""
     require_valid(participant)
-    if folder := holder_of(study, participant):
+    if visit > 1:
+        if made := [folder for folder in _holders(study, participant) if visit_of(folder)[1] == visit]:
+            raise UserError(
+                f"Participant {participant} already has a visit {visit}, {made[0]}, which is never overwritten. "
+                f"Check the ID, or go on with that one: trustgaze resume {quoted(made[0])}"
+            )
+    elif folder := holder_of(study, participant):
         raise UserError(
             f"Participant {participant} already has a session, {folder}, which is never overwritten. "
             f"Give another ID, or go on with that one: trustgaze resume {quoted(folder)}"
@@ -42,8 +49,11 @@ def require_free(study: Path, participant: str) -> None:
 
 def holder_of(study: Path, participant: str, *, apart_from: Path | None = None) -> Path | None:
     """The session that has this ID, or one that a spreadsheet would take for it."""
-    holders = (folder for name, folder in _taken(study) if name == loosely(participant))
-    return next((folder for folder in holders if folder.resolve() != apart_from), None)
+    return next((folder for folder in _holders(study, participant) if folder.resolve() != apart_from), None)
+
+
+def _holders(study: Path, participant: str) -> list[Path]:
+    return sorted(folder for name, folder in _taken(study) if name == loosely(participant))
 
 
 def next_free_ids(study: Path, kind: Kind, *, digits: int, count: int = 1) -> list[str]:
@@ -64,7 +74,7 @@ def remember_used(study: Path, participant: str) -> None:
 
 def _taken(study: Path) -> list[tuple[str, Path]]:
     """Each loose ID that a session has, or that a folder is named after."""
-    taken = [(folder.name.removeprefix(FOLDER_PREFIX), folder) for folder in study.glob(f"{FOLDER_PREFIX}*")]
+    taken = [(named_in(folder)[0], folder) for folder in study.glob(f"{FOLDER_PREFIX}*")]
     for folder in find_sessions(study).folders:
         with contextlib.suppress(UserError, OSError):
             taken.append((current_header(folder).participant, folder))

@@ -10,6 +10,7 @@ from typing import Any
 
 from analysis.session.events import PartStarted, ScreenGeometry
 from analysis.session.header import FORMAT_VERSION, Header, Kind
+from analysis.task.assignment import Assignment
 from analysis.task.schedule import make_schedule
 from experiment.design.config import BESIDE_BAR_PX, Config
 from experiment.design.loading import Design
@@ -27,6 +28,7 @@ def new_header(
     seed: int | None = None,
     trials: int | None = None,
     skip_intro: bool = False,
+    assignment: Assignment | None = None,
     simulated_truth: dict[str, Any] | None = None,
 ) -> Header:
     seed = secrets.randbits(32) if seed is None else seed
@@ -42,6 +44,7 @@ def new_header(
         skip_intro=skip_intro,
         schedule=make_schedule(protocol.game, seed=seed, pairing_s=pairing_s)[:trials],
         simulated_truth=simulated_truth,
+        assignment=assignment or Assignment(**design.cell._asdict()),
         **design.stored(),
     )
 

@@ -7,7 +7,8 @@ from analysis.session.events import Renamed
 from analysis.session.folder import open_session
 from analysis.study import load_study
 from experiment.lab.backup import back_up
-from experiment.lab.marking import rename_session, session_named
+from experiment.lab.marking import rename_session
+from experiment.lab.people import sessions_named
 from experiment.storage.participant_ids import require_free
 from tests.lab.mishaps import with_format_1
 from tests.support import read_rows, trustgaze
@@ -33,7 +34,7 @@ def test_an_id_means_the_participant_whatever_the_folder_is_called(small_study, 
     (small_study / "session-002").rename(small_study / "session-001")
     (small_study / "session-007").rename(small_study / "001")
     monkeypatch.chdir(small_study)
-    assert session_named("001", small_study).name == session_named("1", small_study).name == "first"
+    assert sessions_named("001", small_study)[0].name == sessions_named("1", small_study)[0].name == "first"
     with pytest.raises(UserError, match="already has a session"):
         require_free(small_study, "002")
 
@@ -49,7 +50,7 @@ def test_an_id_that_is_taken_or_not_allowed_is_refused(small_study, new, fault):
 def test_format_1_can_be_renamed_and_the_backup_follows_a_swap(small_study, tmp_path):
     back_up(with_format_1(small_study), tmp_path / "disk")
     for old, new in (("001", "spare"), ("002", "001"), ("spare", "002"), ("007", "070")):
-        rename_session(session_named(old, small_study), new, "The forms were swapped.")
+        rename_session(sessions_named(old, small_study)[0], new, "The forms were swapped.")
     done = back_up(small_study, tmp_path / "disk")
     ours, theirs = (load_study(study, include_pilots=True) for study in (small_study, done.folder))
     assert done.problems == ours.problems == [] and ours.trials.equals(theirs.trials)

@@ -1,0 +1,32 @@
+"""What a person's visits share in the tables."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from analysis.scoring.participant import anxiety_group
+from analysis.settings import ParticipantSettings
+from analysis.study.scored_people import Person
+
+
+def as_whole_people(visits: Sequence[Person], settings: ParticipantSettings) -> list[Person]:
+    """Put each person's visits together and in order, and give them all one anxiety group and one doubt.
+
+    The group follows from the earliest score on each scale. Every visit keeps its own questionnaire scores.
+    """
+    people: dict[str, list[Person]] = {}
+    for visit in visits:
+        people.setdefault(visit.row["participant"], []).append(visit)
+    result = []
+    for own in people.values():
+        own.sort(key=lambda visit: visit.row["visit"])
+        shared = {
+            "anxiety_group": anxiety_group(_earliest(own, "gad7"), _earliest(own, "stai_trait"), settings),
+            "doubted_partners": _earliest(own, "doubted_partners"),
+        }
+        result += [replace(visit, row=visit.row | shared) for visit in own]
+    return result
+
+
+def _earliest(visits: Sequence[Person], column: str) -> Any:
+    return next((value for visit in visits if (value := visit.row.get(column)) is not None), None)
