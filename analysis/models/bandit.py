@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -16,10 +16,15 @@ from analysis.common.parallel import in_parallel
 from analysis.common.tables import write_csv
 from analysis.errors import UserError, require_one_of, some
 from analysis.models.estimation.flags import MIN_CHOICES, flagged, joined_flags
-from analysis.models.inputs.bandit_trials import read_bandit
+from analysis.models.inputs.bandit_trials import read_bandit, trust_as_bandit
+from analysis.models.inputs.study_trials import trials_by_game
+from analysis.models.inputs.trust_trials import proportion_notices, read_trust_trials, stray_partners
 from analysis.models.kalman import Kalman
 from analysis.models.search.probit import fit_probit
 from analysis.models.selection import compare_groups
+from analysis.settings import resolve_game, resolve_scoring
+from analysis.study import Study
+from analysis.task.game import Game
 
 Outcome = Literal["cost", "reward"]
 
@@ -27,6 +32,7 @@ TERMS = {"V": "v", "V/TU": "v_over_tu", "RU": "ru", "PC": "pc"}
 EVERY_SUBSET = [subset for size in range(len(TERMS) + 1) for subset in itertools.combinations(TERMS, size)]
 _KEYS = ["participant", "block", "trial"]
 _FLAGS = {
+    "excluded": "Left out of the comparison, being marked as excluded",
     "no_choices": "Left out of the comparison, with no choice to predict",
     "one_option": "Left out of the comparison, having chosen alike throughout",
     "few_trials": f"Under {MIN_CHOICES} choices say little about the coefficients",
@@ -77,6 +83,70 @@ def fit_bandit(
     require_one_of("outcome", outcome, get_args(Outcome))
     named = _named_models(models, intercept, first_choices)
     table, target = read_bandit(trials, target)
+    return _fit(
+        table, kalman, named, outcome=outcome, target=target, intercept=intercept, first_choices=first_choices
+    )
+
+
+def fit_trust_bandit(
+    trials: Study | pd.DataFrame | Path | str,
+    kalman: Kalman | None = None,
+    *,
+    game: Game | None = None,
+    models: Sequence[Sequence[str]] = EVERY_SUBSET,
+) -> BanditFits:
+    """Fit the Kalman exploration model to the trust game.
+
+    Each partner is a block, the modelled choice is the high stake, and the outcome is the net reward in dollars.
+
+    Args:
+        trials: The result of `load_study`, or a table or file such as `fit_trials` takes.
+        kalman: The prior and noise, in dollars. By default they are the study's `scoring.models.kalman`, or for
+            a table the shipped config's.
+        game: The game that a table's people played. By default it is the shipped config's.
+        models: The models to compare. Each lists some of the terms V, V/TU, RU and PC.
+
+    Returns:
+        The same as `fit_bandit`. Trials keep their numbers, and anxiety groups are compared too.
+
+    Raises:
+        UserError: If a model is not valid, there are no trials, or the table has a fault.
+    """
+    named = _named_models(models, intercept=True, first_choices=False)
+    games = trials_by_game(trials) if isinstance(trials, Study) else {game or resolve_game(): trials}
+    scoring = trials.scoring if isinstance(trials, Study) else resolve_scoring()
+    played = {game: read_trust_trials(own, game=game) for game, own in games.items()}
+    table = pd.concat([trust_as_bandit(own, game) for game, own in played.items()], ignore_index=True)
+    people = pd.concat(own.people for own in played.values())
+    fits = _fit(
+        table,
+        kalman or Kalman.of(scoring.models.kalman),
+        named,
+        outcome="reward",
+        target="high stake",
+        people=people,
+    )
+    doubts = [
+        text
+        for game, own in played.items()
+        for text in (*stray_partners(own), *proportion_notices(own, game))
+    ]
+    components = fits.components.rename(columns={"block": "partner"}).sort_values(["participant", "trial"])
+    return replace(fits, components=components.reset_index(drop=True), notices=[*doubts, *fits.notices])
+
+
+def _fit(
+    table: pd.DataFrame,
+    kalman: Kalman,
+    named: dict[str, list[str]],
+    *,
+    outcome: Outcome,
+    target: str,
+    intercept: bool = True,
+    first_choices: bool = False,
+    people: pd.DataFrame | None = None,
+) -> BanditFits:
+    """`people` is for the trust game, and says who is excluded and who is in which anxiety group."""
     opens = ~table.duplicated(["participant", "block"]).to_numpy()
     signs = table["sign"].to_numpy(np.int8)
     before, after = kalman.components(opens, signs, table["outcome"].to_numpy(), costs=outcome == "cost")
@@ -87,16 +157,18 @@ def fit_bandit(
     previous = last_choice.shift().mask(opens)
     predictors = table[["participant"]].assign(**before, pc=previous, intercept=1.0, chosen=chose_target)
     predictors["counts"] = chose_target.notna() & (previous.notna() | first_choices)
-    people = [person for _, person in predictors.groupby("participant", sort=False)]
+    each = [person for _, person in predictors.groupby("participant", sort=False)]
     fitted = in_parallel(
-        functools.partial(_fit_person, models=named), people, label="Fitting", worthwhile_from=200
+        functools.partial(_fit_person, models=named), each, label="Fitting", worthwhile_from=200
     )
-    fits = _fits_table([row for rows in fitted for row in rows])
+    fits = _fits_table([row for rows in fitted for row in rows], people)
 
     evidence = fits[fits["compared"] == 1].pivot(index="participant", columns="model", values="log_evidence")
-    comparison = compare_groups(evidence.reindex(columns=list(named)))
+    comparison = compare_groups(
+        evidence.reindex(columns=list(named)), None if people is None else people["anxiety_group"]
+    )
     notices = [f"{text}: {some(who)}." for flag, text in _FLAGS.items() if (who := flagged(fits, flag))]
-    if missed := int((signs == 0).sum()):
+    if people is None and (missed := int((signs == 0).sum())):
         notices.append(f"{missed} trial(s) with no choice and no outcome were taken as missed.")
     settings = {"outcome": outcome, "target": target, **asdict(kalman), "first_choices": first_choices}
     return BanditFits(components, fits, comparison, settings | {"intercept": intercept}, notices)
@@ -164,12 +236,15 @@ def _fit_person(person: pd.DataFrame, *, models: dict[str, list[str]]) -> list[d
     return rows
 
 
-def _fits_table(rows: list[dict[str, Any]]) -> pd.DataFrame:
+def _fits_table(rows: list[dict[str, Any]], people: pd.DataFrame | None) -> pd.DataFrame:
     fits = pd.DataFrame(rows)
+    about = pd.DataFrame() if people is None else people.loc[fits["participant"]].reset_index(drop=True)
+    fits["excluded"] = about.get("participant_excluded", 0) == 1
     coefficients = [f"b_{term}" for term in ("intercept", *TERMS.values())]
     return fits.reindex(columns=["participant", "model", *coefficients, "nll", "bic"]).assign(
         log_evidence=-fits["bic"] / 2,
         n_choices=fits["n_choices"],
-        compared=(~fits["no_choices"] & ~fits["one_option"]).astype(int),
+        **{str(name): cells for name, cells in about.items()},
+        compared=(~fits[["excluded", "no_choices", "one_option"]].any(axis=1)).astype(int),
         flag=joined_flags(fits[list(_FLAGS)]),
     )

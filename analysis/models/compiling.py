@@ -22,6 +22,6 @@ def compiled(function: Function) -> Function:
         return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
-def inlined(function: Function) -> Function:
+def inlined(function: Function, *, check_indices: bool = False) -> Function:
     """For a part of a compiled loop: a call would keep the loop from being vectorised."""
-    return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(forceinline=True, boundscheck=check_indices, **_OPTIONS)(function))

@@ -1,13 +1,14 @@
 """The learning models, as data. A model is a name, a learning rule, and bounds for the rule's parameters."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
 from analysis.errors import UserError, require_one_of, some
+from analysis.models.model_file.declaration import ModelFile
 from analysis.models.rules import bayesian
 from analysis.models.rules.choices import Choices
 from analysis.recording import Floats
@@ -40,6 +41,7 @@ class Model:
         name: What the model is called in the tables.
         bounds: Each parameter's lowest and highest value, by name and in any order.
         rule: The learning rule that uses these parameters.
+        file: For a lab's own model, the file that it came from.
 
     Raises:
         UserError: If the rule does not know a parameter or needs another, or if bounds are not low to high.
@@ -48,6 +50,7 @@ class Model:
     name: str
     bounds: Mapping[str, tuple[float, float]]
     rule: Rule = bayesian
+    file: ModelFile | None = None
 
     def __post_init__(self) -> None:
         for name, (low, high) in self.bounds.items():
@@ -59,10 +62,21 @@ class Model:
         if absent := [name for name in self.rule.REQUIRED if name not in self.bounds]:
             raise UserError(f"{self.name} needs bounds for {some(absent)}.")
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The built-in rule is a module, which cannot be pickled. Saved fits and other processes find it by name.
+        if MODELS.get(self.name) is self:
+            return model_named, (self.name,)
+        return Model, (self.name, self.bounds, self.rule, self.file)
+
     @functools.cached_property
     def parameters(self) -> tuple[str, ...]:
         """The parameters' names. Every array of parameters has this order, which is the rule's own."""
         return tuple(name for name in self.rule.PARAMETERS if name in self.bounds)
+
+    @property
+    def beliefs(self) -> list[str]:
+        """For a lab's own model, the names of the rows of `trace` that follow p(high stake)."""
+        return list(self.file.start) if self.file else []
 
     @property
     def box(self) -> Floats:
@@ -107,25 +121,49 @@ MODELS = {
 _MEAN_AND_SD = {"zeta": (9.5, 4.0), "psi": (0.52, 0.16)}
 
 
-def model_named(name: str) -> Model:
-    """Give the model with this name. A UserError lists the names if there is none."""
+def model_named(name: str | Model) -> Model:
+    """Give the built-in model with this name, or the model itself. A UserError lists the names if there is none."""
+    if isinstance(name, Model):
+        return name
     require_one_of("model", name, tuple(MODELS))
     return MODELS[name]
 
 
-def all_parameters() -> list[str]:
-    """Name each parameter that any model has, in the order of the columns of fits.csv."""
-    return list(dict.fromkeys(name for model in MODELS.values() for name in model.parameters))
+def with_built_in(lab_models: Iterable[Model]) -> dict[str, Model]:
+    """Give the built-in models and then a lab's own, by name. A UserError says if two have one name."""
+    models = dict(MODELS)
+    for model in lab_models:
+        if not isinstance(model, Model) or not model.file:
+            raise UserError(f"lab_models has {model!r}. Give the result of load_models.")
+        if models.setdefault(model.name, model) is not model:
+            raise UserError(f"Two models are called {model.name}. Change the NAME of one.")
+    return models
 
 
-def draw_parameters(model: str, random: np.random.Generator, *, from_prior: bool = False) -> dict[str, float]:
+def all_parameters(models: Iterable[Model] = MODELS.values()) -> list[str]:
+    """Name each parameter that any of the models has, in the order of the columns of fits.csv."""
+    return list(dict.fromkeys(name for model in models for name in model.parameters))
+
+
+def file_records(models: Iterable[Model]) -> list[dict[str, str]]:
+    """Give each lab's model's name, file name and whole text, to be saved with its results."""
+    return [
+        {"name": model.name, "file": model.file.source.path.name, "text": model.file.source.text}
+        for model in models
+        if model.file
+    ]
+
+
+def draw_parameters(
+    model: str | Model, random: np.random.Generator, *, from_prior: bool = False
+) -> dict[str, float]:
     """Draw the parameters of one simulated person.
 
     ζ is drawn from N(9.5, SD 4) and ψ from N(0.52, SD 0.16), and both are clipped to their bounds. The other
-    parameters are drawn uniformly.
+    parameters, and all those of a lab's own model, are drawn uniformly.
 
     Args:
-        model: The model's name, such as "DBRL-2".
+        model: The model's name, such as "DBRL-2", or a model from `load_models`.
         random: The source of random numbers.
         from_prior: Whether to draw ζ and ψ uniformly too.
 
@@ -135,10 +173,11 @@ def draw_parameters(model: str, random: np.random.Generator, *, from_prior: bool
     Raises:
         UserError: If there is no such model.
     """
-    bounds = model_named(model).bounds
+    model = model_named(model)
+    bounds, is_uniform = model.bounds, from_prior or model.file is not None
     return {
         name: float(np.clip(random.normal(*_MEAN_AND_SD[name]), *bounds[name]))
-        if name in _MEAN_AND_SD and not from_prior
+        if name in _MEAN_AND_SD and not is_uniform
         else random.uniform(*bounds[name])
-        for name in MODELS[model].parameters
+        for name in model.parameters
     }

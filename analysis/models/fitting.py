@@ -1,6 +1,7 @@
 """Fits the learning models to a cohort, compares them, and gives their values for each trial."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any, get_args
@@ -13,20 +14,30 @@ from analysis.common.output import output_folder
 from analysis.common.parallel import in_parallel
 from analysis.common.tables import write_csv
 from analysis.errors import UserError, require_one_of, some
-from analysis.models.definitions import MAIN_MODEL, Method, all_parameters
+from analysis.models.definitions import (
+    MAIN_MODEL,
+    MODELS,
+    Method,
+    Model,
+    all_parameters,
+    file_records,
+    with_built_in,
+)
 from analysis.models.estimation.caching import fit_person_cached
 from analysis.models.estimation.flags import MIN_CHOICES, flagged, joined_flags
 from analysis.models.estimation.ideal_learner import ideal_parameters
 from analysis.models.estimation.trial_values import trial_values
+from analysis.models.inputs.study_trials import trials_by_game
 from analysis.models.inputs.trust_trials import (
-    PLAY_COLUMNS,
     TrustTrials,
     proportion_notices,
     read_trust_trials,
     stray_partners,
 )
+from analysis.models.model_file.rule import FileRule
 from analysis.models.rules.choices import Choices
 from analysis.models.selection import compare_groups
+from analysis.models.trial_table import all_trials, lab_columns, model_values, write_all_trials
 from analysis.settings import ModelSettings, resolve_game, resolve_scoring
 from analysis.study import Study
 from analysis.task.game import Game
@@ -53,9 +64,11 @@ class Fits:
     Attributes:
         fits: A row for each participant and model.
         comparison: A row for each group and model.
-        trials: A row for each trial, with DBRL-2's values before its choice.
+        trials: A row for each trial, with the values of DBRL-2 and of any lab's models before its choice.
         played: The trials and people that were fitted.
         notices: Sentences about anything that the user should check.
+        models: The models that were fitted, by name.
+        all_trials: From `fit_study` only: every exported column of each trial, with the models' values.
     """
 
     fits: pd.DataFrame
@@ -67,6 +80,12 @@ class Fits:
     game: Game
     settings: ModelSettings
     notices: list[str]
+    models: dict[str, Model]
+    all_trials: pd.DataFrame | None = None
+
+    @property
+    def lab_models(self) -> list[Model]:
+        return [model for model in self.models.values() if model.file]
 
     def parameters(self, model: str = MAIN_MODEL) -> pd.DataFrame:
         """Give the rows of `fits` for the model with this name, indexed by participant."""
@@ -74,7 +93,12 @@ class Fits:
 
 
 def fit_study(
-    study: Study, *, method: Method = "posterior", seed: int = 0, cache: Path | None = None
+    study: Study,
+    *,
+    method: Method = "posterior",
+    seed: int = 0,
+    cache: Path | None = None,
+    lab_models: Sequence[Model] = (),
 ) -> Fits:
     """Fit every learning model to everyone in a study who has a trial, with the study's own settings.
 
@@ -83,6 +107,7 @@ def fit_study(
         method: "posterior" for posterior means and integrated evidence, or "ml" for maximum likelihood.
         seed: A whole number, 0 or more. The same seed gives the same numbers.
         cache: A folder in which to keep each person's fit for the next call.
+        lab_models: A lab's own models, from `load_models`, to fit and compare beside the built-in ones.
 
     Returns:
         The fits, the comparison of the models, and the values for each trial.
@@ -90,26 +115,21 @@ def fit_study(
     Raises:
         UserError: If the study has no trials, its sessions played different games, or an argument is not valid.
     """
-    games = {
-        resolve_game(person.config or {}): person.row["participant"]
-        for person in study.people
-        if person.trials
-    }
+    games = trials_by_game(study)
     if len(games) > 1:
         first, second, *_ = games
+        one, other = (games[game]["participant"].iloc[0] for game in (first, second))
         raise UserError(
-            f"{games[first]} and {games[second]} played different games "
+            f"{one} and {other} played different games "
             f"({some(differences(first.model_dump(), second.model_dump()))}), so no one ideal learner suits both. "
             "Fit each game's sessions from a folder of its own, or use `report --pool-protocols`."
         )
-    people = study.participants[["participant", "participant_excluded", "anxiety_group"]]
-    trials = study.trials[PLAY_COLUMNS].merge(people, on="participant", how="left")
-    trials.index = trials["trial"].astype(str) + " of participant " + trials["participant"]  # For messages.
-    if trials.empty:
-        raise UserError("The study has no trials yet. Fit it once a session has some.")
-    return fit_trials(
-        trials, method=method, seed=seed, cache=cache, game=next(iter(games)), settings=study.scoring.models
+    [(game, trials)] = games.items()
+    settings = study.scoring.models
+    fits = fit_trials(
+        trials, method=method, seed=seed, cache=cache, game=game, settings=settings, lab_models=lab_models
     )
+    return replace(fits, all_trials=all_trials(study, model_values(fits.trials, lab_models)))
 
 
 def fit_trials(
@@ -120,6 +140,8 @@ def fit_trials(
     cache: Path | None = None,
     game: Game | None = None,
     settings: ModelSettings | None = None,
+    lab_models: Sequence[Model] = (),
+    main_only: bool = False,
 ) -> Fits:
     """Fit every learning model to each participant in a table of trials, and compare the models.
 
@@ -132,40 +154,52 @@ def fit_trials(
         cache: A folder in which to keep each person's fit for the next call.
         game: The game that was played. By default it is the shipped config's.
         settings: The `scoring.models` settings. By default they are the shipped config's.
+        lab_models: A lab's own models, from `load_models`, to fit and compare beside the built-in ones.
+        main_only: Whether to fit DBRL-2 alone, which is quicker where no comparison is wanted.
 
     Returns:
         The fits, the comparison of the models, and the values for each trial.
 
     Raises:
-        UserError: If an argument is not valid, or the table has a fault. The message names the row.
+        UserError: If an argument is not valid, or the table or a lab's model has a fault. The message names
+            the row or the line.
     """
     require_one_of("method", method, get_args(Method))
     require_seed(seed)
     game, settings = game or resolve_game(), settings or resolve_scoring().models
     played = read_trust_trials(trials, game=game)
+    models = {MAIN_MODEL: MODELS[MAIN_MODEL]} if main_only else with_built_in(lab_models)
+    people = [
+        (str(participant), own, Choices.of(own, game=game, link=settings.gamma_link))
+        for participant, own in played.trials.groupby("participant", sort=False)
+    ]
+    for model in models.values():
+        if isinstance(model.rule, FileRule):
+            model.rule.rehearse([choices for *_, choices in people])
     ideal = ideal_parameters(game, settings.gamma_link)
 
-    def fit(person: tuple[str, pd.DataFrame]) -> tuple[list[dict[str, Any]], dict[str, Any]]:
-        participant, own = person
-        choices = Choices.of(own, game=game, link=settings.gamma_link)
-        estimates = fit_person_cached(choices, method=method, seed=seed, cache=cache)
+    def fit(person: tuple[str, pd.DataFrame, Choices]) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+        participant, own, choices = person
+        estimates = fit_person_cached(choices, list(models.values()), method=method, seed=seed, cache=cache)
         answered = choices.stakes[choices.stakes != 0]
         facts = {"participant": participant, "n_choices": len(answered), "one_stake": len(set(answered)) == 1}
         # The draws would fill the memory in a large cohort.
         rows = [{"model": model, **found, **facts, "draws": None} for model, found in estimates.items()]
-        return rows, trial_values(
-            own, choices, fitted=estimates[MAIN_MODEL], ideal=ideal, kalman=settings.kalman
-        )
+        values = trial_values(own, choices, fitted=estimates[MAIN_MODEL], ideal=ideal, kalman=settings.kalman)
+        for name, model in models.items():
+            if model.file:
+                point = model.vector(estimates[name])
+                values |= zip(lab_columns(model), model.trace(choices, point), strict=True)
+        return rows, values
 
-    people = list(played.trials.groupby("participant", sort=False))
     rows, values = zip(*in_parallel(fit, people, label="Fitting", using="threads"), strict=True)
-    fits = _fits_table([row for person in rows for row in person], played, method)
+    fits = _fits_table([row for person in rows for row in person], played, method, models.values())
     per_trial = played.trials[["participant", "trial"]].assign(
         **{name: np.concatenate([person[name] for person in values]) for name in values[0]}
     )
     comparison = compare_fits(fits, method)
     notices = [*stray_partners(played), *proportion_notices(played, game), *_notices(fits, method)]
-    return Fits(fits, comparison, per_trial, played, method, int(seed), game, settings, notices)
+    return Fits(fits, comparison, per_trial, played, method, int(seed), game, settings, notices, models)
 
 
 def require_seed(seed: int) -> None:
@@ -194,6 +228,8 @@ def compare_fits(fits: pd.DataFrame, method: Method) -> pd.DataFrame:
 def write_fits(fits: Fits, folder: Path | str, *, unreadable_inputs: int = 0) -> None:
     """Write fits.csv, comparison.csv and model-trials.csv, with the settings in fit-settings.json.
 
+    A study's fits also give all-trials.csv and its codebook.
+
     Args:
         fits: The result of `fit_trials` or `fit_study`.
         folder: Where to write. It is made if need be.
@@ -206,6 +242,7 @@ def write_fits(fits: Fits, folder: Path | str, *, unreadable_inputs: int = 0) ->
         "method": fits.method,
         "seed": fits.seed,
         "models": fits.settings.model_dump(),
+        "lab_models": file_records(fits.lab_models),
         "game": fits.game.model_dump(),
         "ideal_learner": ideal_parameters(fits.game, fits.settings.gamma_link),
         "notices": fits.notices,
@@ -215,9 +252,13 @@ def write_fits(fits: Fits, folder: Path | str, *, unreadable_inputs: int = 0) ->
         write_csv(fits.fits, scratch / "fits.csv")
         write_csv(fits.comparison, scratch / "comparison.csv")
         write_csv(fits.trials, scratch / TRIALS_FILE)
+        if fits.all_trials is not None:
+            write_all_trials(fits.all_trials, fits.lab_models, scratch)
 
 
-def _fits_table(rows: list[dict[str, Any]], played: TrustTrials, method: Method) -> pd.DataFrame:
+def _fits_table(
+    rows: list[dict[str, Any]], played: TrustTrials, method: Method, models: Collection[Model]
+) -> pd.DataFrame:
     fits = pd.DataFrame(rows).join(played.people, on="participant")
     fits["no_choices"] = fits["n_choices"] == 0
     fits["few_trials"] = fits["n_choices"] < MIN_CHOICES
@@ -226,9 +267,9 @@ def _fits_table(rows: list[dict[str, Any]], played: TrustTrials, method: Method)
     fits["imprecise"] = method == "posterior" and fits["log_evidence_error"] > MAX_EVIDENCE_ERROR
     fits["flag"] = joined_flags(fits[[*_NOT_COMPARED, "few_trials", "imprecise"]])
     about = ["n_choices", "anxiety_group", "participant_excluded", "compared", "flag"]
-    intervals = [f"{name}_{end}" for name in all_parameters() for end in ("low", "high")]
+    intervals = [f"{name}_{end}" for name in all_parameters(models) for end in ("low", "high")]
     measures = ["aic"] if method == "ml" else ["log_evidence", "log_evidence_error", *intervals]
-    return fits[["participant", "model", *all_parameters(), "nll", *measures, *about]]
+    return fits[["participant", "model", *all_parameters(models), "nll", *measures, *about]]
 
 
 def _notices(fits: pd.DataFrame, method: Method) -> list[str]:

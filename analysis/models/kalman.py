@@ -1,6 +1,7 @@
 """The Kalman filter over two options, and the terms of the exploration model that follow from it."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from analysis.models.compiling import compiled
 from analysis.models.inputs.checked_table import MAX_MAGNITUDE
 from analysis.models.rules.choices import Flags, Signs
 from analysis.recording import Floats
+from analysis.settings import KalmanSettings
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,16 @@ class Kalman:
                     f"The {name.replace('_', ' ')} must be from {lowest:g} to {MAX_MAGNITUDE:g}, "
                     f"but is {value:g}."
                 )
+
+    @classmethod
+    def of(cls, settings: KalmanSettings) -> Self:
+        """Make the filter that `scoring.models.kalman` describes for the trust game."""
+        return cls(
+            settings.prior_mean_dollars,
+            settings.prior_variance,
+            settings.noise_variance,
+            settings.process_variance,
+        )
 
     def components(
         self, opens: Flags, choices: Signs, outcomes: Floats, *, costs: bool = False

@@ -1,5 +1,6 @@
 """Draws parameter recovery and the model confusion matrix, and writes them with their tables."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from matplotlib.figure import Figure, SubFigure
 
 from analysis.common.output import output_folder
 from analysis.common.tables import write_csv
-from analysis.models.definitions import MAIN_MODEL, MODELS
+from analysis.models.definitions import MAIN_MODEL, Model, file_records, model_named
 from analysis.models.recovery import Recovery, agreement
 
 LABELS = {
@@ -29,6 +30,8 @@ _INK = "#1f5f8b"
 def write_recovery(recovery: Recovery, folder: Path | str) -> None:
     """Write recovery.csv, recovery-parameters.csv, confusion.csv and recovery.png.
 
+    Each lab's model that was simulated also gets a figure of its own, such as recovery-RW.png.
+
     Args:
         recovery: The result of `recover` or `recover_fits`.
         folder: Where to write. It is made if need be.
@@ -41,6 +44,7 @@ def write_recovery(recovery: Recovery, folder: Path | str) -> None:
         "method": recovery.method,
         "seed": recovery.seed,
         "models": recovery.settings.model_dump(),
+        "lab_models": file_records(recovery.models.values()),
         "game": recovery.game.model_dump(),
     }
     with output_folder(Path(folder), command="recovery", provenance=provenance) as scratch:
@@ -48,6 +52,9 @@ def write_recovery(recovery: Recovery, folder: Path | str) -> None:
         write_csv(recovery.parameters, scratch / "recovery-parameters.csv")
         write_csv(recovery.confusion, scratch / "confusion.csv")
         recovery_figure(recovery).savefig(scratch / "recovery.png", dpi=150)
+        for name in recovery.summary["model"].unique():
+            if recovery.models[name].file:
+                _parameters_figure(recovery, name).savefig(scratch / f"recovery-{name}.png", dpi=150)
 
 
 def recovery_figure(recovery: Recovery) -> Figure:
@@ -62,9 +69,7 @@ def recovery_figure(recovery: Recovery) -> Figure:
     simulated = list(recovery.summary["model"].unique())
     model = MAIN_MODEL if MAIN_MODEL in simulated else simulated[0]
     if len(simulated) == 1:
-        figure = Figure(figsize=(9, 6), layout="constrained")
-        _draw_parameters(figure, recovery, model)
-        return figure
+        return _parameters_figure(recovery, model)
     figure = Figure(figsize=(9, 9.6), layout="constrained")
     above, below = figure.subfigures(2, 1, height_ratios=[6, 3.6], squeeze=False).flat
     _draw_parameters(above, recovery, model)
@@ -74,24 +79,40 @@ def recovery_figure(recovery: Recovery) -> Figure:
     return figure
 
 
-def draw_recovery(axes: Axes, pairs: pd.DataFrame, model: str, *, colour: str, true_label: str) -> None:
+def draw_recovery(
+    axes: Axes, pairs: pd.DataFrame, model: str | Model, *, colour: str, true_label: str
+) -> None:
     """Plot one parameter's recovered values against its true ones, with their intervals.
 
     Args:
         axes: Where to draw.
         pairs: That parameter's rows of `Recovery.parameters`.
-        model: The name of the model, whose bounds give the diagonal.
+        model: The model or its name. Its bounds give the diagonal.
         colour: The colour of the points.
         true_label: The label of the x axis.
     """
     name, r = pairs["parameter"].iloc[0], agreement(pairs)["r"]
-    bounds = MODELS[model].bounds[name]
+    model = model_named(model)
+    bounds = model.bounds[name]
     axes.plot(bounds, bounds, color="0.5", linestyle="dotted", linewidth=1)
     axes.vlines(pairs["true"], pairs["low"], pairs["high"], color=colour, alpha=0.12, linewidth=0.8)
     axes.plot(pairs["true"], pairs["recovered"], "o", color=colour, markersize=3.5, mew=0, alpha=0.6)
-    title = LABELS.get(name, name) + (f" (r = {r:.2f})" if np.isfinite(r) else "")
+    title = (name if model.file else LABELS.get(name, name)) + (f" (r = {r:.2f})" if np.isfinite(r) else "")
     axes.set(title=title, xlabel=true_label, ylabel="Recovered")
     axes.spines[["top", "right"]].set_visible(False)
+
+
+def _parameters_figure(recovery: Recovery, model: str) -> Figure:
+    rows, _ = _grid(len(recovery.models[model].parameters))
+    figure = Figure(figsize=(9, 0.4 + 2.8 * rows), layout="constrained")
+    _draw_parameters(figure, recovery, model)
+    return figure
+
+
+def _grid(panels: int) -> tuple[int, int]:
+    """The rows and columns, with at most four panels to a row."""
+    rows = math.ceil(panels / 4)
+    return rows, math.ceil(panels / rows)
 
 
 def _draw_parameters(figure: Figure | SubFigure, recovery: Recovery, model: str) -> None:
@@ -99,19 +120,20 @@ def _draw_parameters(figure: Figure | SubFigure, recovery: Recovery, model: str)
     people, by_name = pairs["participant"].nunique(), pairs.groupby("parameter", sort=False)
     figure.suptitle(f"{model} recovered from {people} simulated people ({_ESTIMATES[recovery.method]})")
     for place, (_, own) in enumerate(by_name, start=1):
-        axes = figure.add_subplot(2, (len(by_name) + 1) // 2, place)
-        draw_recovery(axes, own, model, colour=_INK, true_label="True")
+        axes = figure.add_subplot(*_grid(len(by_name)), place)
+        draw_recovery(axes, own, recovery.models[model], colour=_INK, true_label="True")
         axes.title.set_fontsize(10)
 
 
 def _draw_confusion(axes: Axes, recovery: Recovery, column: str, simulated: list[str]) -> None:
     table = recovery.confusion.pivot(index="true_model", columns="fitted_model", values=column)
-    values = table.loc[simulated, list(MODELS)].to_numpy()
+    fitted = list(recovery.models)
+    values = table.loc[simulated, fitted].to_numpy()
     axes.imshow(values, cmap="Blues", vmin=0, vmax=1, aspect="auto")
     for (row, place), value in np.ndenumerate(values):
         text = f"{value:.2f}" if np.isfinite(value) else "–"
         axes.text(place, row, text, ha="center", va="center", color="white" if value > 0.6 else "black")
-    axes.set_xticks(range(len(MODELS)), list(MODELS))
+    axes.set_xticks(range(len(fitted)), fitted, rotation=30, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(len(simulated)), simulated)
     axes.set_title(_MATRICES[column], fontsize=10)
     axes.set(xlabel="Fitted model", ylabel="True model")

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from analysis.models.definitions import Model
 from analysis.models.fitting import Fits, require_seed
 from analysis.models.inputs.trust_trials import PLAY_COLUMNS
 from analysis.models.learner import Learner
@@ -14,7 +15,7 @@ from analysis.task.schedule import make_schedule
 
 
 def simulate_cohort(
-    model: str,
+    model: str | Model,
     parameters: Mapping[str, Mapping[str, float]],
     *,
     game: Game,
@@ -24,7 +25,7 @@ def simulate_cohort(
     """Simulate people who each play a fresh schedule and miss no trial.
 
     Args:
-        model: The name of the model that makes the choices.
+        model: The name of the model that makes the choices, or a model from `load_models`.
         parameters: For each participant's ID, their parameters by name.
         game: The game that they play.
         random: The source of random numbers.
@@ -38,7 +39,7 @@ def simulate_cohort(
     """
     rows = []
     for participant, own in parameters.items():
-        learner = Learner(model, own, link=link)
+        learner = Learner(model, own, link=link, game=game)
         for trial in make_schedule(game, seed=int(random.integers(2**32))):
             high = random.random() < learner.p_high(trial.partner)
             stake = game.high_stake_dollars if high else game.low_stake_dollars

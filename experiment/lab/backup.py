@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from analysis.common.study_layout import CONFIG_NAME, HEADER_NAME, LOG_NAME, home_of, is_session
+from analysis.common.study_layout import (
+    CONFIG_NAME,
+    HEADER_NAME,
+    LOG_NAME,
+    MODELS_FOLDER,
+    home_of,
+    is_session,
+)
 from analysis.errors import UserError
 from analysis.session.faults import Fault
 from analysis.session.finding import BACKUP_MARKER, session_id_of, sessions_under
@@ -65,6 +72,7 @@ def back_up(path: Path, destination: Path) -> Backup:
 
 def _study_files(home: Path) -> list[Path]:
     listed = [*(home / FOLDER_NAME).glob("[!.]*.yaml"), *(home / WITHDRAWALS_FOLDER).glob("[!.]*")]
+    listed += [*(home / MODELS_FOLDER).glob("[!.]*.py"), *home.glob("[!.]*.py")]
     named = [home / name for name in (CONFIG_NAME, TEXTS_NAME, USED_IDS_NAME)]
     return [path for path in (*named, *sorted(listed)) if path.is_file()]
 

@@ -9,27 +9,40 @@ from collections.abc import Collection
 from importlib.metadata import version
 from pathlib import Path
 
-from analysis.models.definitions import Method
+from analysis.models.definitions import Method, Model
 from analysis.models.estimation.person_fit import Estimate, fit_person
 from analysis.models.rules.choices import Choices
 
 
 def fit_person_cached(
-    choices: Choices, *, method: Method, seed: int, cache: Path | None
+    choices: Choices, models: Collection[Model], *, method: Method, seed: int, cache: Path | None
 ) -> dict[str, Estimate]:
-    """Give the result of `fit_person`, from the folder `cache` if it was saved there.
+    """Give each model's result from `fit_person`, from the folder `cache` if it was saved there.
 
-    The cache only saves time. If it is None, damaged or cannot be written, the person is fitted afresh.
+    Each of a lab's models is fitted and saved apart, so that adding or editing one changes no other fit. The
+    cache only saves time. If it is None, damaged or cannot be written, the person is fitted afresh.
     """
+    built_in = [model for model in models if not model.file]
+    estimates = _cached(choices, built_in, " ".join(model.name for model in built_in), method, seed, cache)
+    for model in models:
+        if model.file:
+            identity = f"{model.file.fingerprint} {choices.dollars.tolist()}"
+            estimates |= _cached(choices, [model], identity, method, seed, cache)
+    return estimates
+
+
+def _cached(
+    choices: Choices, models: list[Model], identity: str, method: Method, seed: int, cache: Path | None
+) -> dict[str, Estimate]:
     if cache is None:
-        return fit_person(choices, method=method, seed=seed)
-    key = f"{choices.fingerprint()} {method} {seed} {code_fingerprint()}"
+        return fit_person(choices, models, method=method, seed=seed)
+    key = f"{choices.fingerprint()} {identity} {method} {seed} {code_fingerprint()}"
     path = Path(cache) / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.json"
     with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
         stored = json.loads(path.read_bytes())
         if stored["checksum"] == _checksum(key, stored["estimates"]):
             return dict(stored["estimates"])
-    estimates = fit_person(choices, method=method, seed=seed)
+    estimates = fit_person(choices, models, method=method, seed=seed)
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         stored = {"estimates": estimates, "checksum": _checksum(key, estimates)}

@@ -1,7 +1,7 @@
 """Fits the learning models to one person."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,19 +21,27 @@ MAX_RUNS = 200
 MAX_RUNS_TIMES_TRIALS = 20_000
 
 
-def fit_person(choices: Choices, *, method: Method, seed: int) -> dict[str, Estimate]:
+def fit_person(
+    choices: Choices, models: Sequence[Model], *, method: Method, seed: int
+) -> dict[str, Estimate]:
     """Give each model's estimate, by the model's name.
 
     The random numbers follow from the seed and this person's choices, so nobody else's data affect the fit.
     """
     estimates: dict[str, Estimate] = {}
-    for index, (name, model) in enumerate(MODELS.items()):
-        random = np.random.default_rng([seed, index, choices.fingerprint()])
+    for model in models:
+        name = model.name
+        random = np.random.default_rng([seed, stream_of(model), choices.fingerprint()])
         if method == "ml":
             estimates[name] = _maximum_likelihood(choices, model, random, estimates)
         else:
             estimates[name] = _posterior(choices, model, random)
     return estimates
+
+
+def stream_of(model: Model) -> int:
+    """Give the number that picks a model's random numbers. A lab's model's does not depend on other files."""
+    return len(MODELS) if model.file else list(MODELS).index(model.name)
 
 
 def _posterior(choices: Choices, model: Model, random: np.random.Generator) -> Estimate:

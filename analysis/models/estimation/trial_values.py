@@ -30,10 +30,7 @@ def trial_values(
     p_high, entropy, change = model.trace(choices, model.vector(fitted))
     p_ideal = model.trace(choices, model.vector(ideal))[0]
     net = (trials["returned"].to_numpy() - trials["investment"].to_numpy())[choices.rows]
-    beliefs = Kalman(
-        kalman.prior_mean_dollars, kalman.prior_variance, kalman.noise_variance, kalman.process_variance
-    )
-    before, _ = beliefs.components(choices.opens, choices.stakes, net)
+    before, _ = Kalman.of(kalman).components(choices.opens, choices.stakes, net)
     values = {
         "p_high": p_high,
         "h": entropy,

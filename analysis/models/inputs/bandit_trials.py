@@ -5,9 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analysis.common.sheets import BLANKS
+from analysis.common.sheets import BLANKS, read_sheet
 from analysis.errors import UserError
 from analysis.models.inputs.checked_table import CheckedTable, as_text
+from analysis.models.inputs.trust_trials import TrustTrials
+from analysis.models.rules.choices import stake_signs
+from analysis.task.game import Game
 
 
 def read_bandit(data: pd.DataFrame | Path | str, target: str | int | None) -> tuple[pd.DataFrame, str]:
@@ -17,11 +20,15 @@ def read_bandit(data: pd.DataFrame | Path | str, target: str | int | None) -> tu
     names the row of any fault.
     """
     table = CheckedTable.of(
-        data, texts=["participant", "block", "choice"], numbers=["trial", "outcome"], optional=["block"]
+        data,
+        texts=["participant", "block", "choice", "partner"],
+        numbers=["trial", "outcome"],
+        optional=["block", "partner"],
     )
     frame = table.frame
     within = ["participant", "block"] if "block" in frame else ["participant"]
     table.require_filled(*within)
+    _require_one_partner(table, within)
     missed = frame["choice"].str.lower().isin(BLANKS)
     table.refuse(
         missed & frame["outcome"].notna(),
@@ -40,6 +47,35 @@ def read_bandit(data: pd.DataFrame | Path | str, target: str | int | None) -> tu
     # Blocks stand alone, so their order is only for the reader: 2 comes before 10.
     trials["number"] = pd.to_numeric(trials["block"], errors="coerce")
     return trials.sort_values(["participant", "number", "block", "trial"], ignore_index=True), target
+
+
+def is_trust_game(path: Path) -> bool:
+    """Tell whether a file holds the trust game's own columns, and no `choice` of its own."""
+    header = read_sheet(path, required=[["participant"], ["trial"]], keep={"choice", "investment"}).header
+    return header == ["investment"]
+
+
+def trust_as_bandit(played: TrustTrials, game: Game) -> pd.DataFrame:
+    """Give the trust game's trials as `read_bandit` would, with a block for each partner."""
+    trials = played.trials
+    table = trials[["participant", "trial"]].assign(
+        block=trials["partner"],
+        sign=stake_signs(trials["investment"].to_numpy(), game.high_stake_dollars),
+        outcome=trials["returned"] - trials["investment"],
+    )
+    return table.sort_values(["participant", "block", "trial"])
+
+
+def _require_one_partner(table: CheckedTable, within: list[str]) -> None:
+    """The trust game's own `block` is a run of rounds with all the partners, so it would mix their outcomes."""
+    if "partner" in table.frame:
+        named = table.frame[table.frame["partner"] != ""]
+        table.refuse(
+            named["partner"] != named.groupby(within)["partner"].transform("first"),
+            "partner changes to '{partner}' within a block, so what is learned of one partner would be carried "
+            "to another. For the trust game, give the study's folder or its trials.csv as it was exported. For "
+            "another task, give each partner a block, or remove the partner column if beliefs do carry over.",
+        )
 
 
 def _require_whole_blocks(table: CheckedTable, trials: pd.DataFrame, within: list[str]) -> None:
