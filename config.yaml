@@ -3,6 +3,8 @@
 
 # What the participant goes through. Keep it the same for a whole study.
 protocol:
+  locale: en_US                   # The language and country, which say how numbers and amounts are written.
+  currency: USD                   # Such as EUR or GBP. Every key that ends in _dollars is in this currency.
   game:                           # The trust game.
     low_stake_dollars: 1          # The smaller of the two amounts that can be invested.
     high_stake_dollars: 10        # The larger one.
@@ -37,9 +39,10 @@ protocol:
     max_offset_px: 120            # It also fails if the correction itself is larger than this.
     min_reliable_share: 0.5       # It also fails if less than this share of the samples is usable.
     attempts_before_menu: 2       # After this many failures, the operator decides what to do.
-  keys:                           # Each key is one letter. P is taken: the operator pauses with it.
+  keys:                           # A character, or a name such as left or return. P is taken: it pauses.
     low_stake: f                  # The key that invests the low stake.
     high_stake: j                 # The key that invests the high stake.
+    confirm: space                # The key that starts a trial, gives a prediction and turns a page.
   layout:                         # How the screens look. Sizes are in pixels.
     background_grey: 128          # From 0 (black) to 255 (white). Calibration uses the same grey.
     bar_width_px: 925             # The width of the bar on which a return is predicted.

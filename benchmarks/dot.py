@@ -32,7 +32,13 @@ def sample_ages(folder):
     host = Host(clock, steady_eye(700, 500)).install(setattr)
     gaze = Station(config.rig, clock).gaze()
     screen = TrialScreens(
-        Backdrop(128), load_design(folder).texts.trial, {}, (1, 10), ("f", "j"), (925, 231)
+        Backdrop(128),
+        load_design(folder).texts.trial,
+        {},
+        (1, 10),
+        ("f", "j"),
+        (925, 231),
+        config.protocol.money,
     ).prediction(10)
 
     class Unrecorded:

@@ -12,7 +12,11 @@ Role = Literal["", "cross", "button", "partner", "message", "stake", "bar", "lab
 
 @dataclass(frozen=True)
 class Text:
-    """Centred on (x, y). With a `box`, it wraps to that width, and shrinks if it would be too tall."""
+    """Centred on (x, y). With a `box`, it wraps to that width, and shrinks if it would be too tall.
+
+    `digits` are the places in the text that may change while nothing else moves. `right_to_left` is the direction
+    of a paragraph whose own letters do not settle it. Text that runs that way is aligned right in place of left.
+    """
 
     text: str
     x: float
@@ -23,6 +27,8 @@ class Text:
     box: tuple[float, float] | None = None
     align: Literal["center", "left"] = "center"
     role: Role = ""
+    digits: tuple[int, ...] = ()
+    right_to_left: bool = False
 
 
 @dataclass(frozen=True)

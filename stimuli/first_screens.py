@@ -3,6 +3,7 @@
 from stimuli import palette
 from stimuli.elements import Box, Element, Screen, Text
 from stimuli.screens import TrialScreens
+from stimuli.wording import filled
 
 _LINE = (1150, 60)
 
@@ -46,5 +47,12 @@ class FirstScreens(TrialScreens):
 
     def _returned(self, phase: str, partner: str, amount: str) -> Screen:
         """The partner was named after a missed choice too."""
-        line = Text(f"{partner} {self.words.returned} ${amount}", 0, 0, 40, self.look.ink, "fixed")
+        line = Text(
+            filled(self.words.returned, partner=partner, amount=f"${amount}"),
+            0,
+            0,
+            40,
+            self.look.ink,
+            "fixed",
+        )
         return self.look.screen(phase, line)

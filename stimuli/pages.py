@@ -45,15 +45,29 @@ def question(
     return look.screen(name, _title(look, title), _lead(look, text), *rows, look.hint(hint))
 
 
-def typing(look: Backdrop, name: str, title: str, text: str, typed: str, hint: str) -> Screen:
+def typing(
+    look: Backdrop, name: str, title: str, text: str, typed: str, hint: str, fault: str = ""
+) -> Screen:
+    """A field for a few characters. `fault` says why the last entry was not taken."""
     field = Box(0, 0, 340, 84, palette.near(look.grey, 36), look.ink, radius=10)
-    entry = Text(typed + "_", 0, 0, 44, look.ink, "fixed")
-    return look.screen(name, _title(look, title), _lead(look, text), field, entry, look.hint(hint))
+    entry = Text(typed + "_", 0, 0, 44, look.ink, "fixed", box=(330, 84))
+    remark = (Text(fault, 0, 110, 28, look.ink, "bold", box=(_WIDTH, 100), role="message"),) if fault else ()
+    return look.screen(name, _title(look, title), _lead(look, text), field, entry, *remark, look.hint(hint))
 
 
-def menu(look: Backdrop, name: str, title: str, text: str, choices: Mapping[str, str]) -> Screen:
+def writing(
+    look: Backdrop, name: str, title: str, text: str, typed: str, hint: str, fault: str = ""
+) -> Screen:
+    """A field for a few sentences."""
+    field = Box(0, 110, _WIDTH + 40, 400, palette.near(look.grey, 36), look.ink, radius=10)
+    entry = Text(typed + "_", 0, 110, 28, look.ink, box=(_WIDTH, 380), align="left")
+    remark = (Text(fault, 0, 350, 28, look.ink, "bold", box=(_WIDTH, 70), role="message"),) if fault else ()
+    return look.screen(name, _title(look, title), _lead(look, text), field, entry, *remark, look.hint(hint))
+
+
+def menu(look: Backdrop, name: str, title: str, text: str, choices: Mapping[str, str], hint: str) -> Screen:
     rows = _rows(look, {key.upper(): label for key, label in choices.items()}, picked="")
-    return look.screen(name, _title(look, title), _lead(look, text), *rows, look.hint("For the experimenter"))
+    return look.screen(name, _title(look, title), _lead(look, text), *rows, look.hint(hint))
 
 
 def _title(look: Backdrop, title: str, y: float = -380) -> Text:
@@ -65,14 +79,14 @@ def _lead(look: Backdrop, text: str) -> Text:
 
 
 def _rows(look: Backdrop, labels: Mapping[str, str], picked: str) -> list[Element]:
-    step = min(84, 450 // len(labels))
+    step, side = min(84, 450 // len(labels)), -1 if look.right_to_left else 1
     elements: list[Element] = []
     for index, (key, label) in enumerate(labels.items()):
         y = -50 + index * step
         fill, ink = (palette.near(look.grey, 16), look.ink) if key != picked else ((205,) * 3, palette.BLACK)
         elements += [
             Box(0, y, 860, step - 12, fill, ink if key == picked else None, radius=10),
-            Text(key, -385, y, 28, ink, "bold"),
-            Text(label, 35, y, 28, ink, box=(750, step - 12), align="left"),
+            Text(key, -385 * side, y, 28, ink, "bold"),
+            Text(label, 35 * side, y, 28, ink, box=(750, step - 12), align="left"),
         ]
     return elements

@@ -1,18 +1,16 @@
 """Paints elements into pictures, so that they look the same, pixel for pixel, on every system."""
 
-import functools
 import math
-from importlib.resources import files
 from typing import NamedTuple
 
-from PIL import Image, ImageChops, ImageDraw, ImageFont
+from PIL import Image, ImageChops, ImageDraw
 
 from stimuli.elements import Avatar, Box, Element, Text
 from stimuli.layout import Layout
+from stimuli.typesetting import typeset
 
-_FACES = {"regular": "DejaVuSans.ttf", "bold": "DejaVuSans-Bold.ttf", "fixed": "DejaVuSansMono.ttf"}
 _OVERSAMPLING = 4
-_LINE_SPACING = 1.4
+_BASELINE_BELOW_MIDDLE = 0.346  # Of the font's size.
 _SILHOUETTE = (52, 54, 62)
 
 
@@ -25,7 +23,7 @@ class Sprite(NamedTuple):
 def paint(element: Element, layout: Layout, font_file: str = "") -> Sprite:
     """Paint one element, and say where it goes.
 
-    `font_file` replaces the built-in font, except for fixed-width text.
+    `font_file` is the lab's own font. The built-in one draws whatever that lacks.
     """
     if isinstance(element, Text):
         return _text(element, layout, font_file)
@@ -67,43 +65,28 @@ def _avatar(avatar: Avatar, image: Image.Image, bounds: tuple[int, int, int, int
 
 
 def _text(text: Text, layout: Layout, font_file: str) -> Sprite:
-    box_width, box_height = (side * layout.scale for side in text.box or (math.inf, math.inf))
-    size = text.size * layout.scale
-    while True:
-        font = _font(text.face, max(round(size), 1), font_file)
-        lines = _wrapped(text.text, font, box_width)
-        line_height = math.ceil(size * _LINE_SPACING)
-        if len(lines) * line_height <= box_height or size < 6:
-            break
-        size *= 0.93
-    # Sized by advance and not by ink, so that fixed-width text stays put when its digits change.
-    width = math.ceil(box_width if text.align == "left" else max(map(font.getlength, lines))) + 4
-    coverage = Image.new("L", (width, len(lines) * line_height))
-    for index, line in enumerate(lines):
-        x = 2 if text.align == "left" else round((width - font.getlength(line)) / 2)
-        ImageDraw.Draw(coverage).text((x, round((index + 0.5) * line_height)), line, 255, font, anchor="lm")
+    block = typeset(text, font_file, layout.scale)
+    size, is_centred = block.size_px, text.align == "center"
+    # Sized by advance and not by ink, so that the line stays put when its digits change.
+    width = math.ceil(block.width_px if is_centred or not text.box else text.box[0] * layout.scale) + 4
+    height = len(block.lines) * block.line_height_px
+    placed = []
+    for index, line in enumerate(block.lines):
+        spare = width - size * line.width
+        start = round(spare / 2 if is_centred else spare - 2 if line.is_right_to_left else 2)
+        baseline = (index + 0.5) * block.line_height_px + _BASELINE_BELOW_MIDDLE * size
+        for glyph in line.glyphs:
+            x, quarters = divmod(round(4 * (start + size * glyph.x)), 4)
+            ink = glyph.font.ink(glyph.number, size, quarters / 4)
+            placed.append((ink.coverage, x + ink.left, round(baseline + size * glyph.y) + ink.top))
+    # The marks of some scripts reach out of their line.
+    left, top = min([0, *(x for _, x, _ in placed)]), min([0, *(y for _, _, y in placed)])
+    right = max([width, *(x + picture.width for picture, x, _ in placed)])
+    bottom = max([height, *(y + picture.height for picture, _, y in placed)])
+    coverage = Image.new("L", (right - left, bottom - top))
+    for picture, x, y in placed:
+        coverage.paste(255, (x - left, y - top), picture)
     image = Image.new("RGBA", coverage.size, text.colour)
     image.putalpha(coverage)
     x_px, y_px = layout.to_pixels(text.x, text.y)
-    return Sprite(image, round(x_px - image.width / 2), round(y_px - image.height / 2))
-
-
-def _wrapped(text: str, font: ImageFont.FreeTypeFont, width: float) -> list[str]:
-    lines: list[str] = []
-    for paragraph in text.strip("\n").split("\n"):
-        line = ""
-        for character in paragraph:
-            line += character
-            if len(line) > 1 and font.getlength(line.rstrip()) > width:
-                head, space, tail = line.rpartition(" ")
-                # A script without spaces breaks between any two characters.
-                lines.append(head if space else line[:-1])
-                line = tail if space else line[-1]
-        lines.append(line)
-    return lines
-
-
-@functools.lru_cache(maxsize=64)
-def _font(face: str, size: int, font_file: str) -> ImageFont.FreeTypeFont:
-    bundled = files("matplotlib") / "mpl-data" / "fonts" / "ttf" / _FACES[face]
-    return ImageFont.truetype(font_file if font_file and face != "fixed" else str(bundled), size)
+    return Sprite(image, round(x_px - width / 2) + left, round(y_px - height / 2) + top)

@@ -1,13 +1,13 @@
 """The screens of a trial."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
 
 from stimuli import palette
 from stimuli.elements import Avatar, Box, Element, Screen, Text
 from stimuli.palette import Colour
-from stimuli.wording import Lobby, Picture, TrialWords
+from stimuli.wording import Lobby, Picture, TrialWords, filled, key_label
 
 # Raise this whenever a screen changes in a way that could change the data: it is part of a study's protocol.
 SCREENS_VERSION = 2
@@ -19,6 +19,17 @@ _CHOICE_BAND = 295  # The height that it needs on either side of that.
 _CHOICE_EDGE = 470
 _TRIANGLE = ((0, -290), (-310, 190), (310, 190))
 _LINE = (1150, 60)
+_MASK = "X"
+
+
+class Amounts(Protocol):
+    """Writes amounts in the study's currency: as $7.50, as $10, and as $07.50."""
+
+    def exact(self, amount: float) -> str: ...
+
+    def brief(self, amount: float) -> str: ...
+
+    def padded(self, amount: float) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -27,6 +38,7 @@ class Backdrop:
 
     grey: int
     badge: str = ""
+    right_to_left: bool = False
 
     @property
     def ink(self) -> Colour:
@@ -34,6 +46,10 @@ class Backdrop:
 
     def screen(self, name: str, *elements: Element, **shows: Any) -> Screen:
         badge = (Text(self.badge, 0, -488, 20, self.ink, "bold"),) if self.badge else ()
+        if self.right_to_left:
+            elements = tuple(
+                replace(one, right_to_left=True) if isinstance(one, Text) else one for one in elements
+            )
         return Screen(name, (*elements, *badge), shows)
 
     def hint(self, text: str) -> Text:
@@ -48,6 +64,8 @@ class TrialScreens:
     stakes: tuple[int, int]
     keys: tuple[str, str]
     bar_size: tuple[float, float]
+    money: Amounts
+    key_names: Mapping[str, str] = field(default_factory=dict)
     username: str = ""
     is_practice: bool = False
 
@@ -81,8 +99,16 @@ class TrialScreens:
         for x, stake, key in zip((-STAKE_BOX_X, STAKE_BOX_X), self.stakes, self.keys, strict=True):
             boxes += [
                 Box(x, y, 230 * size, 130 * size, palette.WHITE, radius=12, role="stake"),
-                Text(f"${stake}", x, y, 60 * size, palette.BLACK, "bold"),
-                Text(key.upper(), x, y + 95 * size, 28 * size, look.ink),
+                Text(
+                    self.money.brief(stake),
+                    x,
+                    y,
+                    60 * size,
+                    palette.BLACK,
+                    "bold",
+                    box=(215 * size, 95 * size),
+                ),
+                Text(key_label(key, self.key_names), x, y + 95 * size, 28 * size, look.ink),
             ]
         above = self._above_the_bar(self.words.choose, partner)
         return look.screen("choice", *above, *boxes, *self._you(), partner=partner)
@@ -119,7 +145,9 @@ class TrialScreens:
         """The screens that the instructions show, with the first partner and amounts that suggest nothing."""
         plain, partner, stake = (
             replace(
-                self, look=Backdrop(self.look.grey), bar_size=(min(self.bar_size[0], 1160), self.bar_size[1])
+                self,
+                look=replace(self.look, badge=""),
+                bar_size=(min(self.bar_size[0], 1160), self.bar_size[1]),
             ),
             next(iter(self.partners)),
             self.stakes[1],
@@ -137,19 +165,30 @@ class TrialScreens:
         }
 
     def baseline(self, partner: str, stake: int) -> Screen:
-        return self._outcome("baseline", partner, stake, "XX.XX")
+        return self._outcome("baseline", partner, stake, None)
 
     def feedback(self, partner: str, stake: int, returned_cents: int) -> Screen:
-        amount = f"{returned_cents // 100:02d}.{returned_cents % 100:02d}"
-        return self._outcome("feedback", partner, stake, amount, returned=returned_cents / 100)
+        return self._outcome("feedback", partner, stake, returned_cents / 100, returned=returned_cents / 100)
 
     def blank(self) -> Screen:
         return self.look.screen("end")
 
-    def _outcome(self, phase: str, partner: str, stake: int, amount: str, **shows: Any) -> Screen:
+    def _outcome(
+        self, phase: str, partner: str, stake: int, returned_dollars: float | None, **shows: Any
+    ) -> Screen:
         """With no stake the partner is not named, or they would seem to have kept the money."""
-        words = f"{partner} {self.words.returned} ${amount}" if stake else self.words.no_investment
-        return self.look.screen(phase, Text(words, 0, 0, 40, self.look.ink, "fixed", role="outcome"), **shows)
+        words, digits = (
+            self._returned_line(partner, returned_dollars) if stake else (self.words.no_investment, ())
+        )
+        line = Text(words, 0, 0, 40, self.look.ink, "fixed", role="outcome", digits=digits)
+        return self.look.screen(phase, line, **shows)
+
+    def _returned_line(self, partner: str, returned_dollars: float | None) -> tuple[str, tuple[int, ...]]:
+        """The outcome's words, and where the amount's digits are in them. With no amount, the digits are masked."""
+        before, after = (filled(part, partner=partner) for part in self.words.returned.split("{amount}"))
+        amount = self.money.padded(returned_dollars or 0)
+        digits = tuple(place for place, character in enumerate(amount, len(before)) if character.isdigit())
+        return before + (amount.replace("0", _MASK) if returned_dollars is None else amount) + after, digits
 
     def _bar(self, stake: int) -> list[Element]:
         """All five marks are alike: the midpoint, where gain turns to loss, is not singled out."""
@@ -159,7 +198,7 @@ class TrialScreens:
         for index in range(BAR_LABELS):
             share = index / (BAR_LABELS - 1)
             x, amount = (share - 0.5) * width, 2 * stake * share
-            label = f"${amount:.2f}" if stake % 2 else f"${amount:.0f}"
+            label = self.money.exact(amount) if stake % 2 else self.money.brief(amount)
             # A label is centred on its amount, so those at the ends need a gap in the bar's outline.
             gap = [Box(x, y, 6, 36, fill)] if index in (0, BAR_LABELS - 1) else []
             elements += [
@@ -192,4 +231,4 @@ class TrialScreens:
         return avatar, Text(name, x, y + 120 * size, 30 * size, self.look.ink, "bold")
 
     def _you(self) -> tuple[Element, ...]:
-        return (self.look.hint(f"{self.words.you}: {self.username}"),) if self.username else ()
+        return (self.look.hint(filled(self.words.you, username=self.username)),) if self.username else ()

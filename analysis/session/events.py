@@ -174,6 +174,20 @@ class ItemAnswered(BaseEvent):
     answer: float | str | None
 
 
+class TextAnswered(BaseEvent):
+    """A free-text answer. It could name someone, so it is kept apart from the answers that are exported."""
+
+    event: Literal["text_answered"] = "text_answered"
+    questionnaire: str
+    item: str
+    text: str
+
+
+class ConsentAnswered(BaseEvent):
+    event: Literal["consent_answered"] = "consent_answered"
+    agreed: bool
+
+
 class QuestionnaireDone(BaseEvent):
     event: Literal["questionnaire_done"] = "questionnaire_done"
     questionnaire: str
@@ -261,6 +275,8 @@ Event = (
     | OperatorChose
     | StepDone
     | ItemAnswered
+    | TextAnswered
+    | ConsentAnswered
     | QuestionnaireDone
     | BonusDrawn
     | Ended

@@ -87,6 +87,11 @@ class Session:
         return any(event.stage == "closed" for event in self.all(log.Ended))
 
     @property
+    def declined(self) -> bool:
+        """Whether the person said no on the consent page. Such a session holds no answers and no trials."""
+        return any(not answer.agreed for answer in self.all(log.ConsentAnswered))
+
+    @property
     def status(self) -> str:
         """`included`, `excluded` or `withdrawn`. A participant who may have withdrawn counts as withdrawn."""
         if self.withdrawals:

@@ -18,6 +18,13 @@ Visit = Annotated[int | None, typer.Option(metavar="N", min=1, help="Only this v
 @app.command()
 def init(
     study: Annotated[Path, typer.Argument(help="The folder to make.")] = Path("trustgaze-study"),
+    language: Annotated[
+        str, typer.Option(metavar="CODE", help="Such as de, or de_CH. English and German texts are included.")
+    ] = "en",
+    currency: Annotated[
+        str | None,
+        typer.Option(metavar="CODE", help="Such as EUR. [default: that of the language's country]"),
+    ] = None,
     width_px: int | None = None,
     height_px: int | None = None,
     width_cm: float | None = None,
@@ -33,8 +40,10 @@ def init(
 
     screen = {"width_px": width_px, "height_px": height_px, "width_cm": width_cm, "height_cm": height_cm}
     others = {"distance_cm": distance_cm, "refresh_hz": refresh_hz, "backup_folder": backup_folder}
-    create_study(study, screen | others | {"address": tracker_address})
+    given = screen | others | {"address": tracker_address}
+    notices = create_study(study, given, language=language, currency=currency)
     say(f"Made {study}, with config.yaml, texts.yaml and questionnaires to edit.")
+    report(notices)
     say(f"Next: cd {quoted(study)}, then `trustgaze check` in the lab, or `trustgaze pilot` anywhere.")
 
 

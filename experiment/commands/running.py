@@ -119,9 +119,13 @@ def check(tracker_address: Address = None, out: Out = None, config: options.Conf
     """Check the screen, keyboard, disk and tracker."""
     from experiment.design.loading import find_study, load_design
     from experiment.lab.rig_check import check_rig
+    from experiment.task.legibility import require_legible
 
     study, failed = find_study(out), 0
-    for line in check_rig(study, load_design(study, config, tracker_address=tracker_address).config):
+    design = load_design(study, config, tracker_address=tracker_address)
+    for variant in design.variants.values():
+        require_legible(variant)
+    for line in check_rig(study, design.config):
         say(str(line))
         failed += line.passed is False
     report([], [f"{failed} check(s) failed. Each has its remedy above."] if failed else [])

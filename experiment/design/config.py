@@ -7,17 +7,18 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from analysis.common.documents import Strict, merged, validated
+from analysis.common.money import Money
 from analysis.recording import Eye
 from analysis.settings import AnyCase, Scoring, read_changes, shipped_config
 from analysis.task.game import Game, PartnerName
+from experiment.design.keys import Keys
+from experiment.design.language import Currency, LocaleName
 
-PAUSE_KEY = "p"
 BESIDE_BAR_PX = 120  # Both sides together, for the labels at the bar's ends.
 # The rules of version 0.1.0, which no new session may use, and what replaces each.
 RETIRED_BONUS_RULES = {"random_trial": "random_payoff", "mean_return": "mean_payoff"}
 
 Seconds = Annotated[float, Field(ge=0.05, le=60)]
-Letter = Annotated[str, AnyCase, Field(pattern="^[a-z]$")]
 QuestionnaireName = Annotated[str, AnyCase, Field(pattern="^[a-z][a-z0-9_]{0,39}$")]
 MarkerCode = Annotated[int, Field(ge=0, le=255)]
 Centimetres = Annotated[float, Field(ge=10, le=250)]
@@ -47,17 +48,6 @@ class DriftSettings(Strict):
     max_offset_px: float = Field(gt=0)
     min_reliable_share: float = Field(gt=0, le=0.95)
     attempts_before_menu: int = Field(ge=1, le=10)
-
-
-class Keys(Strict):
-    low_stake: Letter
-    high_stake: Letter
-
-    @model_validator(mode="after")
-    def _distinct(self) -> Self:
-        if len({self.low_stake, self.high_stake, PAUSE_KEY}) < 3:
-            raise ValueError(f"the two keys must differ from each other and from {PAUSE_KEY}, which pauses.")
-        return self
 
 
 class LayoutSettings(Strict):
@@ -90,6 +80,8 @@ class Bonus(Strict):
 
 
 class Protocol(Strict):
+    locale: LocaleName
+    currency: Currency
     game: Game
     timing: Timing
     drift: DriftSettings
@@ -111,6 +103,14 @@ class Protocol(Strict):
             raise ValueError("a questionnaire is listed twice. To ask it twice, copy it under another name.")
         self.game.check_rates(self.practice.return_rates_pct, "practice.return_rates_pct")
         return self
+
+    @property
+    def money(self) -> Money:
+        return Money(self.locale, self.currency)
+
+    @property
+    def language(self) -> str:
+        return self.locale.partition("_")[0]
 
     @property
     def questionnaires(self) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from analysis.session.header import Header, StoredPicture, protocol_of
 from analysis.settings import find_config, shipped_config
 from analysis.task.assignment import Cell
 from experiment.design.config import Config, load_config
-from experiment.design.questionnaire import Questionnaire, load_questionnaire
+from experiment.design.questionnaire import Questionnaire, load_questionnaires
 from experiment.design.texts import borrowed_texts, load_texts, stored_texts
 from stimuli.screens import SCREENS_VERSION
 from stimuli.wording import TEXTS_NAME, Texts
@@ -89,8 +89,8 @@ def _design(study: Path, homes: Sequence[Path], config: Config) -> Design:
     return Design(
         config,
         load_texts(study, homes, config.protocol),
-        {name: load_questionnaire(name, homes) for name in config.protocol.questionnaires},
-        borrowed_texts(homes),
+        load_questionnaires(study, homes, config.protocol),
+        borrowed_texts(homes, config.protocol),
     )
 
 

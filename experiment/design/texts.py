@@ -1,16 +1,37 @@
 """Loads a study's texts.yaml, and fills in the amounts and keys from its config."""
 
 import contextlib
+import functools
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from analysis.common.documents import Document, merged, read_document, validated
+from analysis.common.documents import (
+    Document,
+    flattened,
+    merged,
+    read_document,
+    require_known_keys,
+    validated,
+)
 from analysis.errors import UserError
 from analysis.session.folder import session_folders
 from analysis.session.header import Header, read_header
 from experiment.design.config import RETIRED_BONUS_RULES, Protocol
-from stimuli.wording import LATE_PLACEHOLDERS, PLACEHOLDER, SHIPPED_TEXTS, TEXTS_NAME, Texts, filled
+from stimuli.wording import (
+    LATE_PLACEHOLDERS,
+    PLACEHOLDER,
+    TEXTS_NAME,
+    OperatorWords,
+    Texts,
+    filled,
+    key_label,
+    shipped_texts,
+)
+
+# Sections that a study has only if it asks for them.
+_OPTIONAL = ("lobby", "consent", "consent_question")
 
 
 def load_texts(study: Path, homes: Sequence[Path], protocol: Protocol) -> Texts:
@@ -18,9 +39,13 @@ def load_texts(study: Path, homes: Sequence[Path], protocol: Protocol) -> Texts:
 
     The lobby is a deception that an ethics board must have seen, so no study gets it unasked.
     """
-    own = read_document(path := _texts_file(homes))
-    document = merged(read_document(SHIPPED_TEXTS), own)
-    if "lobby" not in own or (path == SHIPPED_TEXTS and _began_without_lobby(study)):
+    shipped_path = shipped_texts(protocol.language)
+    own, shipped = read_document(path := _texts_file(homes) or shipped_path), read_document(shipped_path)
+    require_known_keys({"operator": own.get("operator", {})}, shipped, source=path)
+    document = merged(shipped, own)
+    if "lobby" not in own or (
+        path == shipped_path and (first := first_lab_header(study)) and not first.texts.get("lobby")
+    ):
         del document["lobby"]
     texts = validated(Texts, document, source=path)
     is_shown = any("{bonus_rule}" in page.title + page.body for page in texts.instructions)
@@ -30,16 +55,17 @@ def load_texts(study: Path, homes: Sequence[Path], protocol: Protocol) -> Texts:
             "they were not shown. Put {bonus_rule} where the bonus is explained, and your own wording of the rule "
             f"under bonus_rules.{protocol.bonus.rule}."
         )
+    _require_true_words(texts, protocol, path)
     return _with_values(texts, protocol, path)
 
 
-def borrowed_texts(homes: Sequence[Path]) -> str:
-    """Word a notice that names the texts which an older study's texts.yaml lacks, and which are shown in English."""
-    own = read_document(path := _texts_file(homes))
-    shipped = read_document(SHIPPED_TEXTS)
+def borrowed_texts(homes: Sequence[Path], protocol: Protocol) -> str:
+    """Word a notice that names the texts which an older study's texts.yaml lacks, and borrows."""
+    shipped_path = shipped_texts(protocol.language)
+    own, shipped = read_document(path := _texts_file(homes) or shipped_path), read_document(shipped_path)
     if not all(section in own for section in ("trial", "instructions", "debrief")):
         return ""  # A file of a few changes is meant to borrow the rest.
-    lacking = [section for section in shipped if section not in (*own, "lobby")] + [
+    lacking = [section for section in shipped if section not in (*own, *_OPTIONAL)] + [
         f"{section}.{key}"
         for section, texts in own.items()
         if isinstance(texts, dict) and section != "lobby"
@@ -49,47 +75,78 @@ def borrowed_texts(homes: Sequence[Path]) -> str:
     if not lacking:
         return ""
     return (
-        f"{path} lacks {', '.join(lacking)}, so the shipped English is shown for them. "
-        f"To read, approve or translate them, copy them from {SHIPPED_TEXTS}."
+        f"{path} lacks {', '.join(lacking)}, so the shipped wording is shown for them. "
+        f"To read, approve or translate them, copy them from {shipped_path}."
     )
 
 
 def stored_texts(header: Header, protocol: Protocol) -> Texts:
     """The words that a session began with. One of format 1 gains no lobby and no new question."""
-    shipped = _with_values(Texts.model_validate(read_document(SHIPPED_TEXTS)), protocol, SHIPPED_TEXTS)
-    return Texts.model_validate(
-        merged(shipped.model_dump() | {"lobby": None, "bonus_quiz": []}, header.texts)
-    )
+    path = shipped_texts(protocol.language)
+    shipped = _with_values(Texts.model_validate(read_document(path)), protocol, path).model_dump()
+    unasked = {"lobby": None, "bonus_quiz": [], "prompts": shipped["prompts"] | {"back": ""}}
+    return Texts.model_validate(merged(shipped | unasked, header.texts))
 
 
-def _texts_file(homes: Sequence[Path]) -> Path:
-    return next((home / TEXTS_NAME for home in homes if (home / TEXTS_NAME).is_file()), SHIPPED_TEXTS)
+@functools.cache
+def english_operator_words() -> OperatorWords:
+    return OperatorWords.model_validate(read_document(shipped_texts("en"))["operator"])
 
 
-def _began_without_lobby(study: Path) -> bool:
+def first_lab_header(study: Path) -> Header | None:
+    """The header that shows what a study that has begun puts its participants through."""
     for folder in session_folders(study):
         with contextlib.suppress(UserError, OSError):
             if (header := read_header(folder)).kind == "lab":
-                return not header.texts.get("lobby")
-    return False
+                return header
+    return None
+
+
+def _texts_file(homes: Sequence[Path]) -> Path | None:
+    return next((home / TEXTS_NAME for home in homes if (home / TEXTS_NAME).is_file()), None)
+
+
+def _require_true_words(texts: Texts, protocol: Protocol, source: Path) -> None:
+    """Refuse words that were written for the default design, where the config has made them false."""
+    keys, partners = protocol.keys, len(protocol.game.partners)
+    rules = [
+        (keys.confirm != "space", r"\bSPACE\b", f"the confirming key is {keys.confirm}", "{confirm_key}"),
+        (
+            partners != 3,
+            r"\bthree (other people|partners)|one of the three\b",
+            f"there are {partners}",
+            "{partners}",
+        ),
+    ]
+    # SPACE still confirms a typed or picked answer.
+    about_the_game = texts.model_dump(include={"trial", "instructions", "quiz", "gaze_lesson", "start"})
+    for place, words in flattened(about_the_game).items():
+        for applies, pattern, fact, placeholder in rules:
+            if applies and (found := re.search(pattern, str(words))):
+                raise UserError(
+                    f"{source} says '{found[0]}' under {place}, but {fact}. Write {placeholder} there."
+                )
 
 
 def _with_values(texts: Texts, protocol: Protocol, source: Path) -> Texts:
-    game, bonus = protocol.game, protocol.bonus
+    game, bonus, money, keys = protocol.game, protocol.bonus, protocol.money, protocol.keys
     values = {
-        "low_stake": f"${game.low_stake_dollars}",
-        "high_stake": f"${game.high_stake_dollars}",
-        "high_less_low": f"${game.high_stake_dollars - game.low_stake_dollars}",
-        "low_key": protocol.keys.low_stake.upper(),
-        "high_key": protocol.keys.high_stake.upper(),
-        "multiplier": f"{game.multiplier:g}",
-        "high_received": f"${game.multiplier * game.high_stake_dollars:g}",
-        "break_even_pct": f"{100 * game.break_even:.3g}",
-        "max_return_pct": f"{200 * game.break_even:.3g}",
-        "deadline_s": f"{protocol.timing.choice_deadline_s:g}",
+        "low_stake": money.brief(game.low_stake_dollars),
+        "high_stake": money.brief(game.high_stake_dollars),
+        "high_less_low": money.brief(game.high_stake_dollars - game.low_stake_dollars),
+        "low_key": key_label(keys.low_stake, texts.key_names),
+        "high_key": key_label(keys.high_stake, texts.key_names),
+        "confirm_key": key_label(keys.confirm, texts.key_names),
+        "answer_key": key_label(keys.answer, texts.key_names),
+        "multiplier": money.number(game.multiplier),
+        "high_received": money.brief(game.multiplier * game.high_stake_dollars),
+        "break_even_pct": money.number(round(100 * game.break_even, 1)),
+        "max_return_pct": money.number(round(200 * game.break_even, 1)),
+        "deadline_s": money.number(protocol.timing.choice_deadline_s),
         "trials": str(game.rounds * len(game.partners)),
-        "min_bonus": f"${bonus.min_dollars:.2f}",
-        "max_bonus": f"${bonus.max_dollars:.2f}",
+        "partners": texts.numbers.get(str(len(game.partners)), str(len(game.partners))),
+        "min_bonus": money.exact(bonus.min_dollars),
+        "max_bonus": money.exact(bonus.max_dollars),
     }
     values["bonus_rule"] = filled(getattr(texts.bonus_rules, bonus.rule), **values).strip()
     if bonus.rule.endswith("payoff") and (

@@ -29,6 +29,7 @@ from experiment.rig.windows import clicks_ignored_by_console
 from experiment.storage.journal import Journal, create_session, open_journal
 from experiment.storage.participant_ids import require_free
 from experiment.task.bonus import require_current_rule
+from experiment.task.legibility import require_font, require_legible
 from experiment.task.session import SessionRunner
 from experiment.task.start_records import new_header
 from experiment.terminal import ask, never_waiting, quoted, report, warn
@@ -54,6 +55,7 @@ def start(
     report(filter(None, [design.notice]))
     for variant in design.variants.values():
         require_current_rule(variant.config.protocol)
+        require_legible(variant)
     if visit > 1:
         if condition is not None:
             raise UserError("A later visit is in the first one's condition. Leave out --condition.")
@@ -100,6 +102,7 @@ def resume(
         session = journal.session
         _require_resumable(session)
         design = design_to_resume(session, config, tracker_address)
+        require_font(design.config.protocol.layout.font_file)
         is_lab = session.header.kind in _TRACKED_KINDS
         last_part = session.last(log.PartStarted)
         has_trials = not session.finished and not session.last(log.Ended)
@@ -174,7 +177,7 @@ def _play(
                 display.show_pointer()
                 gaze = MouseGaze(clock, display.pointer, config.rig.mouse, journal.session.header.seed)
             journal.listener = comment_on
-            rig = Rig(clock, display, keyboard, gaze, display.focus, markers)
+            rig = Rig(clock, display, keyboard, gaze, display.focus, markers, display.typing)
             runner = SessionRunner(
                 rig, journal, design, skip_intro=skip_intro, reconnect=reconnect, screen_fault=screen_fault
             )

@@ -1,36 +1,50 @@
-"""Turns the keys that PsychoPy reports into presses on the rig's clock, each given once."""
+"""Turns the events that psychtoolbox reports into presses, named by the computer's keyboard layout."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from experiment.rig.protocols import KeyPress
 
 _REPORTED_WITHIN_S = 0.25
+_OTHER_NAMES = {"enter": "return"}  # The number pad's key counts as the main one.
 
 
 class PressReader:
-    """PsychoPy reports a key when it goes down, and again, as the same object, when it comes up.
+    """`names` gives, by its code, each key's name on an American keyboard."""
 
-    Its stamps can be on the computer's wall clock, which may be stepped, so they cannot tell old from new.
-    """
-
-    def __init__(self, now: float) -> None:
-        self._held: list[Any] = []
+    def __init__(self, names: Mapping[int, str], now: float) -> None:
+        self._names = names
         self._last_read = now
 
-    def read(
-        self, down: Sequence[Any], released: Sequence[Any], *, now: float, to_local: float
-    ) -> list[KeyPress]:
+    def read(self, events: Iterable[Mapping[str, Any]], *, now: float, to_local: float) -> list[KeyPress]:
         """`to_local` is what to add to a key's stamp to put it on the rig's clock."""
         earliest, self._last_read = self._last_read - _REPORTED_WITHIN_S, now
-        held = {id(key) for key in self._held}
-        self._held = [key for key in (*self._held, *down) if all(key is not other for other in released)]
         presses = []
-        for key in (*down, *released):
-            if id(key) not in held:
-                held.add(id(key))  # One that came up between the two reports is in both.
-                time = key.tDown + to_local
-                # A stamp from outside this interval was made before a step of the clock.
+        for event in events:
+            if event["Pressed"]:
+                time = event["Time"] + to_local
+                # The stamps can be on the wall clock. One from outside this interval was made before it was stepped.
                 is_possible = earliest <= time <= now + _REPORTED_WITHIN_S
-                presses.append(KeyPress(key.name.removeprefix("num_"), time if is_possible else now))
+                character = _character(int(event["CookedKey"]))
+                name = self._name(int(event["Keycode"]), character)
+                presses.append(KeyPress(name, time if is_possible else now, character))
         return sorted(presses, key=lambda press: press.time)
+
+    def _name(self, code: int, character: str) -> str:
+        """A key is named by the letter or digit that it types, and otherwise by its place.
+
+        So a French keyboard's digits need no Shift, and F and J can be pressed with a Hebrew or Russian layout.
+        """
+        if character.isascii() and character.isalnum():
+            return character.lower()
+        name = self._names.get(code, "unknown").removeprefix("num_")
+        return _OTHER_NAMES.get(name, name)
+
+
+def _character(code: int) -> str:
+    """What the key types. psychtoolbox gives a byte in the system's code page on Windows, and Unicode elsewhere."""
+    if code <= 0:
+        return ""
+    character = bytes([code & 0xFF]).decode("mbcs", "ignore") if sys.platform == "win32" else chr(code)
+    return character if character.isprintable() else ""

@@ -17,9 +17,10 @@ from analysis.errors import UserError
 from experiment.design.config import Config
 from experiment.rig import windows
 from experiment.rig.key_presses import PressReader
-from experiment.rig.protocols import Clock, Focus, KeyPress
+from experiment.rig.protocols import ERASE, Clock, Focus, KeyPress
 from experiment.rig.refresh import next_refresh
 from experiment.rig.signals import raise_if_interrupted
+from experiment.rig.typing import WindowTyping
 from stimuli.elements import Screen
 from stimuli.layout import DESIGN_HEIGHT_PX, DESIGN_WIDTH_PX, Layout, Point
 from stimuli.palette import ink_on
@@ -47,16 +48,33 @@ class LiveKeyboard:
             )
         _hear_keys_without_focus(self._keyboard)
         self._clock = clock
-        self._presses = PressReader(clock.now())
+        # PsychoPy names both of Windows's Shift keys lshift.
+        names = keyboard.keyNames | ({161: "rshift"} if sys.platform == "win32" else {})
+        self._presses = PressReader(names, clock.now())
 
     def poll(self) -> Sequence[KeyPress]:
         raise_if_interrupted()
-        assert self._keyboard
-        # The first call misses keys that are up again already.
-        down, released = self._keyboard.getKeys(waitRelease=False), self._keyboard.getKeys(waitRelease=True)
+        events = list(self._events())
         now = self._clock.now()
-        to_local = now - psychopy_clock.getTime() + logging.defaultClock.getLastResetTime()
-        return self._presses.read(down, released, now=now, to_local=to_local)
+        return self._presses.read(events, now=now, to_local=now - psychopy_clock.getTime())
+
+    def _events(self) -> Iterator[Any]:
+        """Read psychtoolbox's queues directly, because PsychoPy drops the character that each key types."""
+        assert self._keyboard
+        for device in self._keyboard.device._devs.values():
+            while device.flush(flush_type=keyboard._ptb_flush_type):
+                yield device.queue_get_event()[0]
+
+
+def _typing_in(window: Any, clock: Clock) -> WindowTyping:
+    typing, erases = WindowTyping(clock, window.dispatch_events), pyglet.window.key.MOTION_BACKSPACE
+    window.push_handlers(
+        on_key_press=lambda *_: typing.hear(),
+        on_text=lambda text: typing.hear(text),
+        on_text_motion=lambda motion: typing.hear(ERASE if motion == erases else ""),
+        on_text_motion_select=lambda motion: typing.hear(ERASE if motion == erases else ""),
+    )
+    return typing
 
 
 def _hear_keys_without_focus(keys: Any) -> None:
@@ -113,6 +131,7 @@ class LiveDisplay(Renderer):
         self._grey = look.background_grey
         # Someone who pilots in a window means to use other windows too.
         self.focus = Focus() if windowed else WindowFocus(self.window.winHandle)
+        self.typing = _typing_in(self.window.winHandle, clock)
         self._mouse = event.Mouse(visible=False, win=self.window)
         self.window.flip()  # Only after a flip does the pointer go where it is put.
         self._mouse.setPos((0, 0))  # It reads as a corner until it first moves.

@@ -31,25 +31,10 @@ def require_display() -> None:
         raise NoDisplay(error) from None
 
 
-def require_font(font_file: str) -> None:
-    """Try the lab's own font now, since the first text is drawn only after the session has taken its ID."""
-    from PIL import ImageFont
-
-    try:
-        if font_file:
-            ImageFont.truetype(font_file, 30).getmask("Aa1")
-    except OSError as error:
-        raise UserError(
-            f"protocol.layout.font_file is {font_file}, which cannot be read as a font ({error}). "
-            "Give the full path of a .ttf or .otf file."
-        ) from None
-
-
 @contextlib.contextmanager
 def open_window(
     config: Config, clock: Clock, *, windowed: bool = False
 ) -> Iterator[tuple["LiveDisplay", "LiveKeyboard"]]:
-    require_font(config.protocol.layout.font_file)
     require_display()
     from experiment.rig.live import LiveDisplay, LiveKeyboard
 

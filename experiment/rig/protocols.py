@@ -1,6 +1,6 @@
 """All that a trial may ask of the world. Local times are seconds on the rig's one clock."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
@@ -14,14 +14,22 @@ from stimuli.elements import Screen
 from stimuli.layout import Layout, Point
 
 MAX_CLOCK_ERROR_MS = 1.0  # Between the local clock and a tracker's.
+ENTER, ERASE = "\r", "\b"  # As they appear in typed text.
 
 # Given a tracker's own link, this puts up its calibration screens for the length of a `with` block.
 CalibrationScreens = Callable[[Any], AbstractContextManager[Any]]
 
 
 class KeyPress(NamedTuple):
+    """`character` is what the key types on this computer's layout, if that is known and it types anything."""
+
     name: str
     time: float
+    character: str = ""
+
+    def among(self, keys: Collection[str]) -> str | None:
+        """Which of these keys it is, if any."""
+        return next((key for key in (self.character.lower(), self.name) if key and key in keys), None)
 
 
 class Clock(Protocol):
@@ -33,6 +41,21 @@ class Clock(Protocol):
 class Keyboard(Protocol):
     def poll(self) -> Sequence[KeyPress]:
         """The presses since the last poll, oldest first."""
+
+
+class Typing:
+    """Where typed text comes from. This plain one, for a rig with no window, spells out the key presses."""
+
+    def clear(self) -> None:
+        """Forget what has been typed so far."""
+
+    def read(self, presses: Sequence[KeyPress]) -> str:
+        """The text typed since the last read, given the presses in that time."""
+        named = {"space": " ", "return": ENTER, "backspace": ERASE}
+        return "".join(
+            press.character or named.get(press.name, press.name if len(press.name) == 1 else "")
+            for press in presses
+        )
 
 
 class Display(Protocol):
@@ -200,3 +223,4 @@ class Rig:
     gaze: GazeSource
     focus: Focus = field(default_factory=Focus)
     markers: Markers = field(default_factory=Markers)
+    typing: Typing = field(default_factory=Typing)

@@ -14,7 +14,7 @@ from stimuli.layout import Layout, Point
 _CENTRE = (0, 0)
 _MOST_TELLING_FIRST: tuple[Role, ...] = ("cross", "outcome", "button", "partner", "message")
 _FIXED_CHARACTER_WIDTH = 0.6  # Of the font's size.
-_AMOUNT = "$00.00"  # An outcome's line ends with this.
+_AMOUNT_LENGTH = 6  # Four digits, the decimal sign and the currency's.
 _SETTLES_BEFORE_KEY_S = 0.25
 _LABEL_READ_S = (0.15, 0.3)
 _CHECKS_THE_SCALE = 0.25  # The share of readings that begin at the last label, which changes with the stake.
@@ -36,10 +36,12 @@ class Looking:
                 return
 
     def at_amount(self, screen: Screen, onset: float) -> None:
-        """Read what came back, at the end of the outcome's line."""
+        """Read what came back, or the end of a line that has no amount."""
         for line in screen.find("outcome"):
             assert isinstance(line, Text)
-            x = line.x + (len(line.text) - len(_AMOUNT)) / 2 * _FIXED_CHARACTER_WIDTH * line.size
+            end = line.digits[-1] + 1 if line.digits else len(line.text)
+            from_middle = (2 * end - len(line.text) - _AMOUNT_LENGTH) / 2 * _FIXED_CHARACTER_WIDTH * line.size
+            x = line.x + (-from_middle if line.right_to_left else from_middle)
             self._look(screen.name, self._first_saccade(screen, onset), (x, line.y))
 
     def while_choosing(self, screen: Screen, pressed: float, *, is_high: bool) -> None:

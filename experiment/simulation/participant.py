@@ -87,7 +87,7 @@ class SimulatedParticipant:
                 self._looking.at_new_screen(screen, onset)
             case "ready":
                 self._looking.at_new_screen(screen, onset)
-                self._press = KeyPress("space", onset + self._duration(0.8))
+                self._press = KeyPress(self._protocol.keys.confirm, onset + self._duration(0.8))
             case "choice":
                 self._partner, self._stake = screen.shows["partner"], 0
                 self._choose(screen, onset)
@@ -98,7 +98,9 @@ class SimulatedParticipant:
                 self._learn(screen, onset)
             case "gaze_lesson":
                 position = screen.shows["asked"] / (2 * screen.shows["stake"])
-                self._press = KeyPress("space", self._looking.along_bar(screen, onset, [position], [1.2]))
+                self._press = KeyPress(
+                    self._protocol.keys.confirm, self._looking.along_bar(screen, onset, [position], [1.2])
+                )
             case "drift_failed":  # The operator's part: recalibrate, or go on if that is not helping.
                 self._press = KeyPress("c" if self._streams["operator"].random() < 0.9 else "g", onset + 1)
 
@@ -127,7 +129,7 @@ class SimulatedParticipant:
         ).clip(0, 1)
         rests_s = [0.08 + self._duration(0.26) for _ in self._fixations]
         done = self._looking.along_bar(screen, onset, self._fixations.tolist(), rests_s)
-        self._press = KeyPress("space", done)
+        self._press = KeyPress(self._protocol.keys.confirm, done)
 
     def _chance_of_wavering(self, impression: _Impression, *, stake_fits: bool) -> float:
         effects = self._traits.effects

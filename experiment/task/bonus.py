@@ -58,19 +58,17 @@ def draw_bonus(session: Session, protocol: Protocol) -> BonusDrawn:
     return BonusDrawn(rule=settings.rule, trial=trial, cents=cents)
 
 
-def explain_bonus(session: Session, bonus: BonusDrawn, game: Game, words: BonusSums) -> str:
+def explain_bonus(session: Session, bonus: BonusDrawn, protocol: Protocol, words: BonusSums) -> str:
     """How the amount came about, for the participant."""
     outcomes = [outcome for outcome in session.all(Outcome) if bonus.trial in (None, outcome.trial)]
     if not outcomes or bonus.rule in ("none", *RETIRED_BONUS_RULES):
         return ""
-    paid = payoff(outcomes, game)
+    paid, written = payoff(outcomes, protocol.game), protocol.money.exact
     text = words.missed if bonus.trial and not outcomes[0].stake_cents else getattr(words, bonus.rule)
-    text = filled(text, turn=bonus.trial, invested=dollars(paid.spent), returned=dollars(paid.returned))
+    text = filled(
+        text, turn=bonus.trial, invested=written(paid.spent / 100), returned=written(paid.returned / 100)
+    )
     return text if paid.total == bonus.cents else f"{text}\n{words.limited}"
-
-
-def dollars(cents: float) -> str:
-    return f"${cents / 100:.2f}"
 
 
 def require_current_rule(protocol: Protocol) -> None:

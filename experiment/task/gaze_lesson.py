@@ -8,7 +8,6 @@ from analysis.scoring.gaze import final_position
 from analysis.scoring.signal import reliable
 from analysis.session.events import GazeLessonTried
 from experiment.design.config import Config
-from experiment.task.bonus import dollars
 from experiment.task.drift import DriftCorrection
 from experiment.task.recorder import Recorder
 from experiment.task.stage import Stage
@@ -49,10 +48,10 @@ class GazeLessonPlayer:
 
     def _ask(self, screens: TrialScreens, amount: float, offset: Point) -> float | None:
         """Where along the bar gaze rested at the key press."""
-        request = filled(self.words.request, amount=dollars(100 * amount).removesuffix(".00"))
+        request = filled(self.words.request, amount=screens.money.brief(amount))
         screen = screens.gaze_lesson(request, self.words.hint, amount)
         self.stage.prepare(screen)
-        shown = self.stage.phase(screen, keys=("space",), dot_offset=offset)
+        shown = self.stage.phase(screen, keys=(self.config.protocol.keys.confirm,), dot_offset=offset)
         samples, window = self.recorder.samples_since(shown.onset)
         scoring, bar = self.config.scoring, Rectangle(*self.layout.edges(0, 0, *screens.bar_size))
         area = ScoredArea(bar, with_labels(bar, labels_in_bar=True), offset, scoring.gaze.bar_margin_px)

@@ -15,19 +15,21 @@ from experiment.design.loading import Design
 from experiment.interruptions import Interruption, LinkLost, TrackerStopped
 from experiment.rig.protocols import GazeSource, NoGaze, Rig
 from experiment.storage.journal import CannotSave, Journal
-from experiment.task.bonus import dollars, draw_bonus, explain_bonus
+from experiment.task.answering import Answering
+from experiment.task.bonus import draw_bonus, explain_bonus
 from experiment.task.calibration import Calibration
 from experiment.task.dialogue import Dialogue
 from experiment.task.drift import DriftCorrection
 from experiment.task.gaze_lesson import GazeLessonPlayer
 from experiment.task.operator import Operator, Quit, StepAbandoned, TrackingGivenUp
+from experiment.task.questioning import ask_questionnaire
 from experiment.task.recorder import Recorder
 from experiment.task.session_screens import backdrop, trial_screens
 from experiment.task.stage import Stage
 from experiment.task.start_records import part_started
 from experiment.task.trial import TrialPlayer
 from stimuli.screens import TrialScreens
-from stimuli.wording import Page
+from stimuli.wording import Page, filled
 
 Step = Callable[[], object]
 
@@ -51,8 +53,13 @@ class SessionRunner:
         self._look = backdrop(design, self._session.header.kind, rig.display.layout)
         self._recorder = Recorder(rig, journal, config)
         self._stage = Stage(rig, self._recorder, dot_margin_ms=config.rig.screen.dot_margin_ms)
-        self._operator = Operator(self._stage, journal, self._look)
-        self._dialogue = Dialogue(self._stage, journal, self._look, design.texts)
+        self._operator = Operator(
+            self._stage, journal, self._look, design.texts.operator, self._protocol.money
+        )
+        self._answering = Answering(
+            self._stage, self._look, design.texts.prompts, self._protocol.keys, self._protocol.money
+        )
+        self._dialogue = Dialogue(self._stage, journal, self._look, design.texts, self._answering)
         self._calibration = Calibration(rig, journal, self._stage, self._operator)
         drift = DriftCorrection(
             self._stage, self._recorder, self._operator, self._calibration, config, rig.display.layout.centre
@@ -94,6 +101,15 @@ class SessionRunner:
     def _steps(self) -> Iterator[Step]:
         """Yield the steps that the log does not yet show as done. After an interruption this is called afresh."""
         session, texts, dialogue = self._session, self._design.texts, self._dialogue
+        if texts.consent and not (
+            self._trials_only or session.last(log.ConsentAnswered) or session.last(log.Ended)
+        ):
+            yield dialogue.consent
+        if session.declined:
+            if not session.closed:  # It is closed first, so that nothing can resume it.
+                yield lambda: self._journal.record(log.Ended(stage="closed"))
+                yield lambda: dialogue.read("declined", texts.consent_question.declined)
+            return
         if not session.last(log.Ended):
             if not session.finished:
                 if self._screen_fault:
@@ -154,7 +170,9 @@ class SessionRunner:
     def _questionnaires(self, names: tuple[str, ...]) -> Iterator[Step]:
         for name in names:
             if name not in self._session.questionnaires:
-                yield functools.partial(self._dialogue.questionnaire, name, self._design.questionnaires[name])
+                yield functools.partial(
+                    ask_questionnaire, name, self._design.questionnaires[name], self._answering, self._journal
+                )
 
     def _once(self, name: str, action: Callable[[], dict[str, object] | None]) -> Iterator[Step]:
         if all(done.step != name for done in self._session.all(log.StepDone)):
@@ -220,8 +238,8 @@ class SessionRunner:
     def _say_goodbye(self) -> None:
         texts, bonus = self._design.texts, self._session.last(log.BonusDrawn)
         if bonus and bonus.rule != "none":
-            sums = explain_bonus(self._session, bonus, self._protocol.game, texts.bonus_sums)
-            title = f"{texts.bonus.title}: {dollars(bonus.cents)}"
+            sums = explain_bonus(self._session, bonus, self._protocol, texts.bonus_sums)
+            title = filled(texts.bonus.title, amount=self._protocol.money.exact(bonus.cents / 100))
             self._dialogue.read(
                 "bonus", Page.model_construct(title=title, body=f"{sums}\n{texts.bonus.body}".strip())
             )

@@ -5,12 +5,18 @@ from experiment.task.start_records import bar_size
 from stimuli import palette
 from stimuli.layout import Layout
 from stimuli.screens import Backdrop, TrialScreens
+from stimuli.typesetting import runs_right_to_left
+from stimuli.wording import filled
 
 
 def backdrop(design: Design, kind: str, layout: Layout) -> Backdrop:
-    shrunk = f" (shown at {layout.scale:.0%} size)" if layout.scale < 1 else ""
-    badge = "" if kind == "lab" else kind.upper() + shrunk
-    return Backdrop(design.config.protocol.layout.background_grey, badge)
+    words = design.texts.operator
+    badge = words.badges.get(kind, "")
+    if badge and layout.scale < 1:
+        badge = filled(words.shrunk, badge=badge, size_pct=round(100 * layout.scale))
+    # The texts themselves tell the direction, so a translation needs no setting for it.
+    is_right_to_left = runs_right_to_left(design.texts.trial.choose)
+    return Backdrop(design.config.protocol.layout.background_grey, badge, is_right_to_left)
 
 
 def trial_screens(
@@ -26,6 +32,8 @@ def trial_screens(
         stakes=(game.low_stake_dollars, game.high_stake_dollars),
         keys=(keys.low_stake, keys.high_stake),
         bar_size=bar_size(design.config, layout),
+        money=protocol.money,
+        key_names=design.texts.key_names,
         username=username,
         is_practice=is_practice,
     )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from analysis.messages import phase_message
 from analysis.session.events import FocusChanged
 from analysis.session.presence import Waiting
-from experiment.design.config import PAUSE_KEY
+from experiment.design.keys import PAUSE_KEY
 from experiment.interruptions import Interruption
 from experiment.rig.protocols import KeyPress, Rig
 from experiment.rig.refresh import DotMargin, next_refresh
@@ -35,6 +35,11 @@ class Shown(NamedTuple):
     rt_s: float | None
 
 
+class Typed(NamedTuple):
+    text: str
+    command: str | None
+
+
 class Stage:
     def __init__(self, rig: Rig, recorder: Recorder, *, dot_margin_ms: float) -> None:
         self._rig = rig
@@ -45,7 +50,7 @@ class Stage:
         self._last_flip = rig.clock.now()
         self._follows_a_phase = False
         self._pause_asked = False
-        self._listening_from = -math.inf
+        self._listening_from = self._typing_from = -math.inf
         self._had_focus = True
 
     def phase(
@@ -93,6 +98,34 @@ class Stage:
             screen_log.debug(screen.name)
             shown = self._hold(onset, -math.inf if typing else onset, math.inf, keys, None, stops_for)
         return shown.key or ""
+
+    def field(self, screen: Screen, commands: Collection[str], *, is_new: bool) -> Typed:
+        """Show a screen until something is typed, or one of the keys in `commands` is pressed.
+
+        Unless the field `is_new`, what was typed while the screen was being built counts too.
+        """
+        rig = self._rig
+        self.prepare(screen)
+        with self._recorder.presence.waiting_at(Waiting(screen=screen.name)):
+            rig.display.load(screen)
+            onset = self._frame(None)
+            if is_new:
+                rig.typing.clear()
+                self._typing_from = onset
+            screen_log.debug(screen.name)
+            while True:
+                self._keep_watch()
+                presses = [*self._presses, *rig.keyboard.poll()]
+                self._presses.clear()
+                if any(press.name == ESCAPE and press.time >= self._listening_from for press in presses):
+                    raise Paused
+                text = rig.typing.read([press for press in presses if press.time >= self._typing_from])
+                command = next(
+                    (one.name for one in presses if one.name in commands and one.time >= onset), None
+                )
+                if text or command:
+                    return Typed(text, command)
+                self._frame(None)
 
     def menu(self, screen: Screen, keys: Collection[str]) -> str:
         """Show one of the operator's menus.
@@ -151,28 +184,32 @@ class Stage:
         # The next screen takes the refresh that is nearest to the end.
         last_frame_from = end - 1.5 * rig.display.frame_s
         while True:
-            rig.gaze.drain()
-            if rig.focus.is_ours != self._had_focus:
-                self._had_focus = rig.focus.is_ours
-                self._recorder.note_in_passing(
-                    FocusChanged(has_focus=self._had_focus, trial=self._recorder.open_trial)
-                )
+            self._keep_watch()
             is_last = self._last_flip >= last_frame_from
             if is_last and keys:
                 rig.clock.wait_until(min(end, self._last_flip + rig.display.frame_s) - _NEXT_SCREEN_S)
             self._presses.extend(rig.keyboard.poll())
             while self._presses:
-                name, time = self._presses.popleft()
-                if name in keys:
-                    if accept_from <= time <= end:
-                        return Shown(onset, name, time - onset)
-                elif name in (ESCAPE, PAUSE_KEY) and time >= self._listening_from:
+                press = self._presses.popleft()
+                if key := press.among(keys):
+                    if accept_from <= press.time <= end:
+                        return Shown(onset, key, press.time - onset)
+                elif press.name in (ESCAPE, PAUSE_KEY) and press.time >= self._listening_from:
                     self._pause_asked = True
-                    if name in stops_for:
+                    if press.name in stops_for:
                         self.pause_if_asked()
             if is_last:
                 return Shown(onset, None, None)
             self._frame(dot_offset)
+
+    def _keep_watch(self) -> None:
+        rig = self._rig
+        rig.gaze.drain()
+        if rig.focus.is_ours != self._had_focus:
+            self._had_focus = rig.focus.is_ours
+            self._recorder.note_in_passing(
+                FocusChanged(has_focus=self._had_focus, trial=self._recorder.open_trial)
+            )
 
     def _frame(self, dot_offset: Point | None) -> float:
         """Draw the scene first and read gaze last, so that the dot is as fresh as it can be."""

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from analysis.messages import Rectangle, bar_messages
 from analysis.task.schedule import ScheduledTrial
-from experiment.design.config import PAUSE_KEY, Protocol
+from experiment.design.config import Protocol
+from experiment.design.keys import PAUSE_KEY
 from experiment.rig.protocols import Rig
 from experiment.task.drift import DriftCorrection, DriftResult
 from experiment.task.recorder import Recorder
@@ -33,7 +34,9 @@ class TrialPlayer:
         with self.recorder.trial(planned.trial, status=status):
             self._describe(planned, screens)
             drift = self._correct_drift(planned, screens, DriftResult())
-            ready = stage.phase(screens.ready(), keys=("space",), stops_for=(ESCAPE, PAUSE_KEY))
+            ready = stage.phase(
+                screens.ready(), keys=(self.protocol.keys.confirm,), stops_for=(ESCAPE, PAUSE_KEY)
+            )
             if (ready.rt_s or 0) > timing.long_rest_s:
                 drift = self._correct_drift(planned, screens, drift)
 
@@ -87,7 +90,9 @@ class TrialPlayer:
     def _predict(self, screens: TrialScreens, stake: int, drift: DriftResult) -> float | None:
         if not self.rig.gaze.tracks_eyes:
             return None
-        return self.stage.phase(screens.prediction(stake), keys=("space",), dot_offset=drift.offset).rt_s
+        return self.stage.phase(
+            screens.prediction(stake), keys=(self.protocol.keys.confirm,), dot_offset=drift.offset
+        ).rt_s
 
     def _prepare(self, planned: ScheduledTrial, screens: TrialScreens) -> None:
         """Build every screen that the trial could need, whatever is chosen, so that none is built while it is

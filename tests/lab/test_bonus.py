@@ -54,7 +54,7 @@ def test_each_rule_and_its_explanation(tmp_path):
         session.events[:] = outcomes
         settings = Bonus(rule=rule, min_dollars=least, max_dollars=20)
         drawn = draw_bonus(session, PROTOCOL.model_copy(update={"bonus": settings}))
-        return drawn.cents, explain_bonus(session, drawn, PROTOCOL.game, words)
+        return drawn.cents, explain_bonus(session, drawn, PROTOCOL, words)
 
     assert bonus("random_payoff", outcome(1, 142, trial=7)) == (
         1042,
@@ -84,7 +84,7 @@ def old_study(tmp_path):
 def test_an_old_rule_stops_the_next_session_but_not_the_data_or_a_resume(old_study):
     said = trustgaze("pilot", "--out", old_study, status=1)
     assert "change 'rule: random_trial' to 'rule: random_payoff'" in said
-    assert "lacks bonus_quiz, gaze_lesson, bonus_sums" in said and "trial.no_investment" in said
+    assert "bonus_quiz, gaze_lesson, bonus_sums" in said and "trial.no_investment" in said
     assert len(load_study(old_study).trials) == 5
     session = open_session(old_study / FORMAT_1.name)
     design = stored_design(session.header)

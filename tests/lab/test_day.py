@@ -35,9 +35,9 @@ def whole_session(study):
         lab.on(page, "space")
     quiz = iter(["1", "space", "3", "space", "1", "space", "2", "space", "2", "space"])
     demographics = iter(["9", "space", "backspace", "2", "1", "space", "3", "1", "space", "s"])
-    answers = iter(["2", "space"] * 20)
+    answers, probe = iter(["2", "space"] * 20), iter(["return", "2", "space"])
     lab.on("quiz", lambda: lab.press(next(quiz))).on("demographics", lambda: lab.press(next(demographics)))
-    lab.on("gad7", lambda: lab.press(next(answers))).on("suspicion", lambda: lab.press(next(answers)))
+    lab.on("gad7", lambda: lab.press(next(answers))).on("suspicion", lambda: lab.press(next(probe)))
     return lab.on("username", "p q 1 x w 4 2 space", nth=1)
 
 

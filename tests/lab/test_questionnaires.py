@@ -39,13 +39,13 @@ def test_a_column_means_the_same_for_someone_without_the_other_questionnaire(sma
 @pytest.mark.parametrize(
     ("keys", "stored"),
     [
-        ("7 comma 5 space", 7.5),
-        ("7 period 5 space", 7.5),
-        ("7 decimal 5 enter", 7.5),
-        ("minus 3 space", -3),
-        ("7 slash 5 space backspace backspace space", 7),
+        ("7 , 5 space", 7.5),
+        ("7 . 5 space", 7.5),
+        ("٧ . ٥ return", 7.5),
+        ("- 3 space", -3),
+        ("7 / 5 space backspace backspace space", 7),
         ("7 h 5 space backspace backspace space", 7),
-        ("1 comma 0 0 0 space backspace backspace backspace backspace 2 space", 12),
+        ("1 , 0 0 0 space backspace backspace backspace backspace 2 space", 12),
         ("s", None),
     ],
 )

@@ -1,6 +1,7 @@
 import io
 import threading
-from types import SimpleNamespace
+
+import pytest
 
 from analysis.session.events import FocusChanged
 from experiment import terminal
@@ -11,24 +12,32 @@ from experiment.storage.journal import open_journal
 from experiment.task.session import SessionRunner
 from tests.task.virtual import VirtualSession
 
-
-def key(name, stamp):
-    return SimpleNamespace(name=name, tDown=stamp)
+NAMES = {1: "j", 2: "num_1", 3: "escape", 4: "y", 5: "1", 6: "semicolon", 7: "num_enter"}
 
 
-def test_a_key_is_given_once_whether_or_not_it_was_seen_while_down():
-    reader, held, tapped = PressReader(0), key("j", 100.5), key("num_1", 100.4)
-    assert reader.read([held], [tapped], now=0.75, to_local=-100) == [("1", 100.4 - 100), ("j", 0.5)]
-    assert reader.read([], [], now=1, to_local=-100) == []
-    assert reader.read([], [held], now=2, to_local=-100) == []
-    assert reader.read([quick := key("f", 102.5)], [quick], now=3, to_local=-100) == [("f", 2.5)]
+def key(code, stamp, character="", *, is_down=True):
+    return {"Keycode": code, "Time": stamp, "Pressed": is_down, "CookedKey": ord(character or "\0")}
+
+
+def test_presses_come_in_the_order_of_their_stamps_and_releases_do_not_count():
+    events = [key(1, 100.5, "J"), key(1, 100.6, is_down=False), key(2, 100.25)]
+    assert PressReader(NAMES, 0).read(events, now=0.75, to_local=-100) == [("1", 0.25, ""), ("j", 0.5, "J")]
+
+
+@pytest.mark.parametrize(
+    ("code", "character", "counts_as"),
+    [(4, "z", "z"), (5, "&", "1"), (1, "ח", "j"), (6, "Ö", "ö"), (7, "\r", "return"), (6, ";", None)],
+)
+def test_a_key_counts_as_what_the_layout_makes_of_it(code, character, counts_as):
+    (press,) = PressReader(NAMES, 0).read([key(code, 0, character)], now=0, to_local=0)
+    assert press.among(("y", "z", "1", "j", "ö", "return")) == counts_as
 
 
 def test_keys_are_heard_after_the_computers_clock_steps_back():
-    reader = PressReader(0)
-    assert reader.read([], [key("escape", 5000.5)], now=1, to_local=-5000) == [("escape", 0.5)]
-    just_before, after = key("j", 5001.25), key("escape", 1401.5)
-    assert reader.read([just_before], [after], now=2, to_local=-1400) == [("escape", 1.5), ("j", 2)]
+    reader = PressReader(NAMES, 0)
+    assert reader.read([key(3, 5000.5)], now=1, to_local=-5000) == [("escape", 0.5, "")]
+    events = [key(1, 5001.25), key(3, 1401.5)]
+    assert reader.read(events, now=2, to_local=-1400) == [("escape", 1.5, ""), ("j", 2, "")]
 
 
 def test_a_lost_focus_is_logged_and_taken_back_only_between_trials(tmp_path):

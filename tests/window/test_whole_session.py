@@ -27,7 +27,8 @@ KEYS = {
     "choice": ["j", "f", "j"],
     "break": ["c", "space"],
     "tracker_stopped": ["r"],
-    **{name: ["s"] for name in ("gad7", "suspicion")},
+    "gad7": ["s"],
+    "suspicion": ["Return", "s"],
     **{name: ["g"] for name in ("screen_doubtful", "drift_failed", "lesson_failed")},
     **{
         name: ["space"]
