@@ -41,6 +41,8 @@ class _TextLoader(yaml.BaseLoader):
         mark: Any = event.start_mark
         if isinstance(event, yaml.AliasEvent):
             raise yaml.MarkedYAMLError(None, None, "write the value out in place of *", mark)
+        if (event.tag or "").startswith("!"):  # YAML would drop the ! and the word after it.
+            raise yaml.MarkedYAMLError(None, None, "put text that begins with ! in quotes", mark)
         if self.depth >= MAX_DEPTH:
             raise yaml.MarkedYAMLError(None, None, f"nested over {MAX_DEPTH} deep", mark)
         self.depth += 1

@@ -11,6 +11,8 @@ FOLDER_PREFIX = "session-"
 
 CONFIG_NAME = "config.yaml"
 
+PLAN_NAME = "analysis.yaml"
+
 MODELS_FOLDER = "models"  # Where a study keeps the files of its lab's own learning models.
 
 MAX_DEPTH = 4  # How many folders below its study a session is looked for.

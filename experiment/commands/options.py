@@ -23,6 +23,12 @@ ModelFiles = Annotated[
         help="Run this Python file, and fit its learning model too. Give it once for each file that you trust.",
     ),
 ]
+Plan = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A plan to use in place of the study's analysis.yaml.")
+]
+PoolProtocols = Annotated[
+    bool, typer.Option("--pool-protocols", help="Analyse sessions of different protocols together.")
+]
 STUDY_HELP = "The study folder. [default: this folder if it is a study, else trustgaze-study]"
 StudyOrSession = Annotated[
     Path | None, typer.Argument(help="A study folder or a session folder. [default: this study]")

@@ -10,6 +10,7 @@ from analysis.common.study_layout import (
     HEADER_NAME,
     LOG_NAME,
     MODELS_FOLDER,
+    PLAN_NAME,
     home_of,
     is_session,
 )
@@ -73,7 +74,7 @@ def back_up(path: Path, destination: Path) -> Backup:
 def _study_files(home: Path) -> list[Path]:
     listed = [*(home / FOLDER_NAME).glob("[!.]*.yaml"), *(home / WITHDRAWALS_FOLDER).glob("[!.]*")]
     listed += [*(home / MODELS_FOLDER).glob("[!.]*.py"), *home.glob("[!.]*.py")]
-    named = [home / name for name in (CONFIG_NAME, TEXTS_NAME, USED_IDS_NAME)]
+    named = [home / name for name in (CONFIG_NAME, PLAN_NAME, TEXTS_NAME, USED_IDS_NAME)]
     return [path for path in (*named, *sorted(listed)) if path.is_file()]
 
 
