@@ -14,6 +14,11 @@ def some(items: Sequence[object], *, most: int = 8, separator: str = ", ") -> st
     return separator.join(map(str, items[:most])) + rest
 
 
+def quoted(path: Path) -> str:
+    """A path as it must be typed in a command."""
+    return f'"{path}"' if " " in str(path) else str(path)
+
+
 def require_one_of(name: str, given: object, allowed: tuple[str, ...]) -> None:
     """Refuse an argument that is not one of the allowed words."""
     if given not in allowed:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from analysis.study import load_study
 from tests.browser import chromium
-from tests.lab.test_monitor import monitor
+from tests.lab.live_page import monitor
 from tests.task.virtual import BRIEF, write_config
 from tests.window.desk import desk
 from tests.window.kills import survive_kills
@@ -39,7 +39,8 @@ def monitoring(seat, folder):
         with contextlib.ExitStack() as stack:
             if is_watched:
                 page = stack.enter_context(chromium())
-                page.get(f"http://127.0.0.1:{stack.enter_context(monitor(study))}/")
+                server, url = stack.enter_context(monitor(study))
+                page.get(url)
                 page.execute_script(
                     "window.seen = {}; new MutationObserver(() => {"
                     "seen[document.getElementById('progress')?.innerText] ??= Date.now() / 1000"

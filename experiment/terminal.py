@@ -4,8 +4,9 @@ import contextlib
 import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import TextIO
+
+from analysis.errors import quoted as quoted
 
 _printers: list[ThreadPoolExecutor] = []
 
@@ -63,7 +64,3 @@ def _write(text: str, stream: TextIO) -> None:
 def _print(text: str, stream: TextIO) -> None:
     with contextlib.suppress(OSError):
         print(f"{text}\n", end="", file=stream, flush=True)  # In one write, as other threads print too.
-
-
-def quoted(path: Path) -> str:
-    return f'"{path}"' if " " in str(path) else str(path)

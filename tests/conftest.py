@@ -37,3 +37,12 @@ def _three_sessions(tmp_path_factory):
 def small_study(_three_sessions, tmp_path):
     """Three short, finished sessions of the kind `lab`, played by simulated participants."""
     return Path(shutil.copytree(_three_sessions, tmp_path / "study"))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """One Chromium for a file's tests."""
+    from tests.browser import chromium
+
+    with chromium() as opened:
+        yield opened

@@ -19,7 +19,8 @@ def remark_on(event: log.Event) -> str:
         case log.Calibrated():
             return calibration_sentence(event)
         case log.OperatorChose():
-            return f"Operator's menu ({event.cause}): {event.choice}. {event.details}"
+            cause, choice = (name.replace("_", " ") for name in (event.cause, event.choice))
+            return f"At the menu for {cause!r}, the operator chose {choice!r}. {event.details}"
         case log.FocusChanged(has_focus=False):
             where = f" in trial {event.trial}" if event.trial else ""
             return (
@@ -42,6 +43,22 @@ def remark_on(event: log.Event) -> str:
         case log.EdfFetched():
             return f"{event.file} is fetched and checked ({event.size:,} bytes)."
     return ""
+
+
+def history_line(event: log.Event) -> str:
+    """Like `remark_on`, with the events that only the page lists."""
+    match event:
+        case log.PartStarted():
+            return f"Part {event.part} began, with gaze source {event.gaze_source}."
+        case log.DriftAttempt(failure=str(failure)):
+            return f"A drift check in {f'trial {event.trial}' if event.trial else 'the practice'} failed: {failure}."
+        case log.Noted():
+            return f"Note: {event.text}"
+        case log.Marked():
+            return f"Marked {event.status}: {event.reason}"
+        case log.Trouble():
+            return event.text.strip().splitlines()[-1]
+    return remark_on(event)
 
 
 def calibration_sentence(outcome: log.Calibrated) -> str:

@@ -9,13 +9,15 @@ from typing import Literal
 from analysis.common.output import remove_unfinished
 from analysis.common.study_layout import FOLDER_PREFIX, LOG_NAME, home_of, is_session
 from analysis.errors import UserError
+from analysis.quality.page import quality_page
 from analysis.session.duplicate_ids import loosely, without_twins
 from analysis.session.events import Marked, Renamed
 from analysis.session.finding import find_sessions, session_id_of
-from analysis.session.folder import current_header
+from analysis.session.folder import current_header, open_session
 from analysis.session.log_file import session_named_in
 from analysis.session.withdrawals import WITHDRAWALS_FOLDER, record_name
 from experiment.lab.backup_receipt import last_backup_of
+from experiment.lab.closing import QUALITY_NAME
 from experiment.storage.durable import sync_file
 from experiment.storage.journal import open_journal
 from experiment.storage.participant_ids import folder_for, holder_of, remember_used, require_valid
@@ -38,8 +40,18 @@ def mark_session(
     folder: Path, status: Literal["excluded", "withdrawn", "included"], reason: str
 ) -> tuple[str, list[str]]:
     """Mark a session. Gives the participant's ID, and any notices for the operator."""
-    if status == "withdrawn":
-        return _withdraw(folder, reason)
+    participant, notices = (
+        _withdraw(folder, reason) if status == "withdrawn" else _mark(folder, status, reason)
+    )
+    if (page := folder / QUALITY_NAME).is_file():
+        try:
+            page.write_text(quality_page(open_session(folder)), encoding="utf-8")
+        except (UserError, OSError) as error:
+            notices.append(f"The mark holds, but {page} could not be changed to show it: {error}")
+    return participant, notices
+
+
+def _mark(folder: Path, status: Literal["excluded", "included"], reason: str) -> tuple[str, list[str]]:
     with open_journal(folder, find_sessions(folder).copies[folder]) as journal:
         session = journal.session
         if status == "excluded" and session.withdrawals:
