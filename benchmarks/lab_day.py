@@ -39,7 +39,7 @@ def monitoring(seat, folder):
         with contextlib.ExitStack() as stack:
             if is_watched:
                 page = stack.enter_context(chromium())
-                server, url = stack.enter_context(monitor(study))
+                _, url = stack.enter_context(monitor(study))
                 page.get(url)
                 page.execute_script(
                     "window.seen = {}; new MutationObserver(() => {"

@@ -81,8 +81,8 @@ class Monitor:
             return Advice("no_session", "note", f"Waiting for a session in {self._path}")
         matter = "{} holds no study and no session." if self._path.is_dir() else "There is no folder {}."
         action = (
-            "If that is the wrong folder, press Ctrl-C in the monitor's terminal, go to the study's folder, and run "
-            "the monitor again. Otherwise this page shows the first session that starts there."
+            "This page shows the first session that starts there. If it is the wrong folder, wait until no session "
+            "is running, press Ctrl-C in the monitor's terminal, and run the monitor again in the study's folder."
         )
         return Advice("no_study", "urgent", matter.format(self._path), action)
 
