@@ -1,5 +1,6 @@
 """The charts of a session's quality page."""
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
 
@@ -25,7 +26,7 @@ def session_charts(session: Session) -> list[Chart]:
     def by_partner(column: str) -> list[Line]:
         return [
             _series(_by_trial([row for row in rows if row["partner"] == partner], column), colour, partner)
-            for partner, colour in zip(resolve_game(config).partners, PARTNER_COLOURS, strict=False)
+            for partner, colour in zip(resolve_game(config).partners, itertools.cycle(PARTNER_COLOURS))
         ]
 
     dropout = [

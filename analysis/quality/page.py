@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from analysis.common.money import money_of
 from analysis.quality.advice import Advice
 from analysis.quality.charts import session_charts
 from analysis.quality.record_advice import record_advice
@@ -53,6 +54,7 @@ def quality_page(session: Session, live: Live | None = None) -> str:
     return _PAGE.render(
         served=live is not None,
         header=session.header,
+        money=money_of(session.header.config).in_english,
         state=finish if session.closed else "Running" if now.task else "Stopped",
         played=session.trials_played,
         advice=sorted(advice, key=lambda one: one.rank),

@@ -25,6 +25,8 @@ def record_advice(session: Session, *, is_running: bool) -> Iterator[Advice]:
         )
     elif session.status == "excluded":
         yield Advice("excluded", "warning", "This session is marked as excluded.", reason)
+    elif session.declined:
+        yield Advice("declined", "note", "This person did not give their consent, so nothing was recorded.")
     elif session.closed and (reasons := _exclusion(session)):
         yield Advice(
             "excluded",

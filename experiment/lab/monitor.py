@@ -14,6 +14,7 @@ from analysis.quality.advice import Advice
 from analysis.quality.page import GazePicture, Live, page_without_session, quality_page
 from analysis.session.folder import Session, open_session, session_folders
 from analysis.session.presence import PRESENCE_NAME, running_task
+from analysis.session.withdrawals import WITHDRAWALS_FOLDER
 from experiment.lab.backup_receipt import is_backed_up
 from experiment.lab.last_gaze import gaze_picture, last_prediction
 from experiment.local_server import Reply, local_server
@@ -94,6 +95,8 @@ class Monitor:
         alive_at = max(files.get(name, (0, 0))[1] for name in (LOG_NAME, PRESENCE_NAME))
         silent_minutes = max(int(time.time() - alive_at) // 60, 0) if task else 0
         files.pop(PRESENCE_NAME, None)
+        with contextlib.suppress(OSError):  # A withdrawal at another visit leaves no trace in this folder.
+            files |= _file_states(folder.parent / WITHDRAWALS_FOLDER)
         state = folder, files, task, silent_minutes
         if not self._shown or self._shown[0] != state:
             session = self._session(folder, files)
