@@ -186,6 +186,8 @@ MISTAKES = [
     (LEARNING, f"{LEARNING}, reward", "def update", "update must return value"),
     (CHOICE, "beta * value + bias", "return beta", "Return a probability from 0 to 1"),
     ("net / investment", "net * float('nan')", "return value", "update returned nan"),
+    ("net / investment", "net**learning_rate", "return value", "A negative number was raised to a power"),
+    ("reward = ", "if net > 0: reward = ", "return value", "Set it in every case"),
     ("beta * value", "value / beta", "return 1", "divides by zero when value = 0, beta = 0"),
 ]
 

@@ -9,6 +9,7 @@ import inspect
 import keyword
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -129,6 +130,8 @@ def _check_parts(file: ModelFile) -> None:
         for name in entries:
             if not isinstance(name, str) or not _VALUE_NAME.fullmatch(name):
                 problem = f"{name!r} must be a letter and then up to 39 letters, digits or _. Rename it."
+            elif (spelling := unicodedata.normalize("NFKC", name)) != name:
+                problem = f"Python reads {name} as {spelling}. Spell it that way."
             elif keyword.iskeyword(name):
                 problem = f"Python keeps the word {name} for itself. Choose another name."
             elif name in (*FACTS, "p_high", "update"):

@@ -75,6 +75,11 @@ class PlainRun:
                 problem, remedy = "This divides by zero", _BOUNDS_HINT
             elif isinstance(error, ArithmeticError) or "math domain" in str(error):
                 problem, remedy = "This has no finite result (the log of 0 has none, for one)", _BOUNDS_HINT
+            elif isinstance(error, UnboundLocalError):
+                problem, remedy = (
+                    "This uses a name that has no value yet",
+                    "Set it in every case, with an `else`.",
+                )
             line = self._file.source.line_of(error)
             raise self._file.source.fault(
                 line, f"{problem}{self._given(function, known)}. {remedy}"
@@ -86,6 +91,11 @@ class PlainRun:
         shown = (
             "nothing" if result is None else f"{result:.6g}" if isinstance(result, float) else repr(result)
         )
+        if any(isinstance(part, complex) for part in (result if isinstance(result, tuple) else [result])):
+            shown, remedy = (
+                "a complex number",
+                "A negative number was raised to a power. Use -(abs(x) ** power).",
+            )
         line = _last_line(lambda: self._call(function, known), self._functions[function])
         return self._file.source.fault(
             line, f"{function} returned {shown}{self._given(function, known)}. {remedy}"

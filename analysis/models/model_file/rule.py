@@ -52,10 +52,10 @@ class FileRule:
         corners = np.array(list(itertools.product(*self.file.bounds.values())))
         for choices in people:
             self.nll(self.PARAMETERS, np.vstack([inside, corners]), choices)
+            # Compiled code passes over a division by zero, or a name that one branch of an `if` left unset.
+            for point in (low, high):
+                self._plain.trace(point, choices)
         longest = max(people, key=lambda choices: np.count_nonzero(choices.stakes))
-        # Compiled code divides by zero without a word, and the infinity can vanish in a later step.
-        for point in (low, high):
-            self._plain.trace(point, longest)
         self._require_agreement(inside[:_PLAIN_POINTS], longest)
 
     def _require_agreement(self, points: Floats, choices: Choices) -> None:
