@@ -8,7 +8,16 @@ import sys
 import typer
 
 from analysis.errors import UserError
-from experiment.commands import exporting, importing, managing, modelling, reporting, running, simulating
+from experiment.commands import (
+    exporting,
+    importing,
+    managing,
+    modelling,
+    reporting,
+    running,
+    simulating,
+    viewing,
+)
 from experiment.terminal import say, warn
 
 app = typer.Typer(
@@ -17,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (simulating, running, managing, importing, exporting, modelling, reporting):
+for group in (simulating, running, managing, importing, exporting, viewing, modelling, reporting):
     app.add_typer(group.app)
 
 

@@ -53,7 +53,7 @@ class Person:
     """One participant's row of the participants table, and their scored trials. Each visit has its own.
 
     `read_parts` reads their raw samples again, because a whole study's samples would not fit in memory.
-    Someone who was scored from tracker files alone has `files`, and the `session_id` that those name.
+    Someone who was scored from tracker files alone has `files`, and the two IDs that those name.
     """
 
     row: Row
@@ -66,6 +66,7 @@ class Person:
     comparison: Comparison | None = None
     files: Sequence[Path] = ()
     session_id: str = ""
+    person_id: str = ""
 
     @property
     def label(self) -> str:

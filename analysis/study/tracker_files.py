@@ -275,7 +275,17 @@ def _person(session: _Session, *, settings: Document, scoring: Scoring) -> Perso
         functools.partial(_read_parts, session, eye, settings),
         mark.session_id if mark else "",
     )
-    return Person(row, trials, notices, None, settings, read_parts, files=paths, session_id=session_id)
+    return Person(
+        row,
+        trials,
+        notices,
+        None,
+        settings,
+        read_parts,
+        files=paths,
+        session_id=session_id,
+        person_id=first.identity.person_id or "",
+    )
 
 
 def _read_parts(session: _Session, eye: Eye, settings: Document) -> list[Part]:

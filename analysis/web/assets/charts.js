@@ -50,6 +50,8 @@ function chartSettings(spec) {
     const span = spec.fixed.includes(name) ? {min: low, max: high} : {suggestedMin: low, suggestedMax: high};
     return {...span, border: {display: false}, ticks: {maxTicksLimit: name === "x" ? 12 : 6, includeBounds: false, maxRotation: 0}};
   };
+  // Charts with dividers stand above each other. They name their guides in the margin, and share one x axis.
+  const isStacked = spec.dividers.length > 0;
   return {
     data: {datasets: spec.lines.map(dataset)},
     options: {
@@ -58,11 +60,11 @@ function chartSettings(spec) {
       locale: "en",
       maintainAspectRatio: false,
       devicePixelRatio: Math.max(2, devicePixelRatio), // Sharp enough for paper.
-      layout: {padding: {top: spec.dividers.length ? 16 : 4, right: 8}, autoPadding: false},
+      layout: {padding: {top: spec.dividers.some((one) => one.label) ? 16 : 4, right: isStacked ? 116 : 8, bottom: isStacked ? 4 : 0}, autoPadding: false},
       interaction: {mode: "nearest", intersect: true},
       plugins: {legend: {display: false}},
       scales: {
-        x: {...axis("x"), grid: {drawOnChartArea: false}, title: {display: Boolean(spec.x_label), text: spec.x_label, padding: 0}},
+        x: {...axis("x"), display: !isStacked || Boolean(spec.x_label), grid: {drawOnChartArea: false}, title: {display: Boolean(spec.x_label), text: spec.x_label, padding: 0}},
         // One width for every y axis lines up the charts that stand above each other.
         y: {...axis("y"), grid: {color: RULE}, reverse: spec.y_grows_down, afterFit: (scale) => { scale.width = 48; }},
       },
@@ -103,15 +105,16 @@ const annotations = {
     Object.assign(ctx, {strokeStyle: GUIDE, fillStyle: SOFT_INK, font: `11px ${Chart.defaults.font.family}`});
     spec.dividers.forEach((divider, index) => {
       const from = across(divider.x), to = across(spec.dividers[index + 1]?.x ?? x.max);
-      stroke(from, top - 14, from, bottom);
+      stroke(from, divider.label ? top - 14 : top, from, bottom);
       if (ctx.measureText(divider.label).width + 4 < to - from) ctx.fillText(divider.label, from + 3, top - 4);
     });
     ctx.setLineDash([4, 3]);
-    ctx.textAlign = "right";
+    ctx.textAlign = spec.dividers.length ? "left" : "right";
     for (const guide of spec.guides.filter((guide) => y.min <= guide.y && guide.y <= y.max)) {
       const down = y.getPixelForValue(guide.y);
       stroke(left, down, right, down);
-      ctx.fillText(guide.label, right - 2, down < top + 12 ? down + 12 : down - 3);
+      if (spec.dividers.length) ctx.fillText(guide.label, right + 6, down + 4);
+      else ctx.fillText(guide.label, right - 2, down < top + 12 ? down + 12 : down - 3);
     }
     ctx.restore();
   },
