@@ -65,7 +65,7 @@ def later_visit(
 
 def confirm_markers(design: Design) -> None:
     """A port that fails never stops a session, so the time to put it right is before one begins."""
-    if fault := failures(check_port(design.config.rig.markers)):
+    if fault := failures(check_port(design.config.rig.markers, send=False)):
         warn(fault)
         if ask("Go on without event markers? (yes/no)", "no", unattended="yes").lower() not in ("y", "yes"):
             raise UserError("No session was started. `trustgaze check` tests the port again.")
