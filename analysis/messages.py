@@ -27,6 +27,9 @@ PRACTICE = 0  # The trial number of a practice trial.
 # The words that begin a trial, that end one, and that begin the messages which only this task sends.
 TRIAL_START, TRIAL_END = "TRIALID", "TRIAL_RESULT"
 STAKE_VARIABLES = ("low_stake_dollars", "high_stake_dollars")
+# These two are sent only where a study differs from the paper's: in its currency, or in a wider outcome line.
+CURRENCY_VARIABLE, OUTCOME_WIDTH_VARIABLE = "currency", "outcome_width_px"
+USUAL_OUTCOME_WIDTH_PX = 530
 _ASSIGNMENT_VARIABLES = ("condition", "high_stake_side", "visit", "first_session_id")
 TASK_WORDS = ("SESSION ", "TRIALID ", "DRIFT_OFFSET ", "BAR ", "PHASE ", "!V TRIAL_VAR ")
 

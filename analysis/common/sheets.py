@@ -52,8 +52,8 @@ class Sheet:
         return self.headings[self.header.index(name)]
 
     def numbers(self, name: str) -> list[float]:
-        """Read a column as numbers, with NaN for a blank cell. Decimal commas and a dollar sign are understood."""
-        cells = [text.replace("−", "-").replace("$", "").strip() for text in self.texts(name)]
+        """Read a column as numbers, with NaN for a blank cell. Decimal commas and a currency's sign are understood."""
+        cells = [re.sub("[$€£¥₪₹]", "", text).replace("−", "-").strip() for text in self.texts(name)]
         # 1,234 may be a thousand or about one: only another cell or the file's form can tell.
         decimal_marks = {
             mark for cell in cells if not _GROUPED.fullmatch(cell) for mark in ".," if mark in cell

@@ -11,7 +11,7 @@ from analysis.common.column import Column
 from analysis.common.output import output_folder
 from analysis.common.tables import table, write_csv
 from analysis.export.bids import remove_empty_subjects, write_bids
-from analysis.scoring.columns import ALONG_BAR, FLAG, PARTICIPANT, TRIAL, TRIAL_COLUMNS, VISIT
+from analysis.scoring.columns import ALONG_BAR, FLAG, PARTICIPANT, TRIAL, TRIAL_COLUMNS, VISIT, in_currency
 from analysis.scoring.trial import TrialNotice
 from analysis.settings import resolve_game
 from analysis.study import TRACE_VALUES, Study, traces
@@ -90,7 +90,8 @@ def export_study(
 
 
 def codebook(study: Study, others: Mapping[str, Sequence[Column]] | None = None) -> pd.DataFrame:
-    tables = {"trials": TRIAL_COLUMNS, "participants": study.participant_columns, **(others or {})}
+    trial_columns = in_currency(TRIAL_COLUMNS, study.participants["currency"].tolist())
+    tables = {"trials": trial_columns, "participants": study.participant_columns, **(others or {})}
     return pd.DataFrame(
         [(name, *column) for name, columns in tables.items() for column in columns],
         columns=["table", "column", "type", "unit", "meaning"],

@@ -15,13 +15,14 @@ from pydantic import BaseModel, PositiveFloat, PositiveInt
 
 from analysis.common.column import Column, Row
 from analysis.common.documents import validated
+from analysis.common.money import money_of
 from analysis.common.output import settings_name
 from analysis.common.tables import table, write_csv
 from analysis.common.version import trustgaze_version
 from analysis.export.bids_runs import Run, runs_of, write_physio
 from analysis.messages import counted_attempts
 from analysis.recording import Accuracy
-from analysis.scoring.columns import BEHAVIOUR_COLUMNS, FLAG, TRIAL
+from analysis.scoring.columns import BEHAVIOUR_COLUMNS, FLAG, TRIAL, in_currency
 from analysis.scoring.data_quality import overall_accuracy
 from analysis.session.gaze_sources import GAZE_SOURCES
 from analysis.session.visits import planned_visits
@@ -162,7 +163,9 @@ def _write_subject(root: Path, pair: tuple[tuple[str, ...], Person]) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         stem = f"{'_'.join(levels)}_task-{TASK}_run-{number}"
         _write_tsv(table(_events(run, scored), _EVENT_COLUMNS), folder / f"{stem}_events.tsv")
-        _write_json(_events_sidecar(run), folder / f"{stem}_events.json")
+        _write_json(
+            _events_sidecar(run, money_of(person.config or {}).currency), folder / f"{stem}_events.json"
+        )
         if run.blocks:
             write_physio(run, folder / f"{stem}_recording-eye1_physio.tsv.gz")
             accuracy = overall_accuracy(quality[one.number] for one in run.attempts if id(one) in scored)
@@ -183,7 +186,7 @@ def _events(run: Run, scored: Mapping[int, Row]) -> list[Row]:
     return events
 
 
-def _events_sidecar(run: Run) -> dict[str, Any]:
+def _events_sidecar(run: Run, currency: str) -> dict[str, Any]:
     screen = validated(_Screen, run.screen, source="The config", section="rig.screen")
     return {
         "TaskName": TASK,
@@ -195,7 +198,7 @@ def _events_sidecar(run: Run) -> dict[str, Any]:
             "ScreenDistance": screen.distance_cm / 100,
             "ScreenRefreshRate": screen.refresh_hz,
         },
-        **_described(_EVENT_COLUMNS[2:]),
+        **_described(in_currency(_EVENT_COLUMNS[2:], [currency])),
     }
 
 

@@ -1,5 +1,6 @@
 """What happened in a session, in the sentences that the terminal and the quality page both show."""
 
+from analysis.common.money import Money
 from analysis.session import events as log
 
 _CALIBRATION_RESULTS = {
@@ -72,8 +73,9 @@ def calibration_sentence(outcome: log.Calibrated) -> str:
 
 
 def lesson_sentence(lesson: log.GazeLessonTried) -> str:
+    written = Money(currency=lesson.currency).exact
     answers = (
-        f"${asked:.2f}, gaze was " + ("not on the bar" if looked is None else f"at ${looked:.2f}")
+        f"{written(asked)}, gaze was " + ("not on the bar" if looked is None else f"at {written(looked)}")
         for asked, looked in zip(lesson.asked_dollars, lesson.looked_dollars, strict=True)
     )
     return "For " + "; for ".join(answers) + "."

@@ -5,18 +5,19 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
+from analysis.common.money import Money
 from analysis.task.game import Game
 from analysis.web.charts import PARTNER_COLOURS
 
 _MEASURES = {
-    "investment": "Stake ($)",
+    "investment": "Stake ({currency})",
     "h_gaze": "H (bits)",
     "eu_gaze": "EU (bar widths)",
     "pupil_area_change_pct": "Pupil area (%)",
 }
 
 
-def draw_session(trials: pd.DataFrame, game: Game, path: Path) -> None:
+def draw_session(trials: pd.DataFrame, game: Game, money: Money, path: Path) -> None:
     """`trials` are one participant's rows of the export."""
     figure = Figure(figsize=(12, 9), layout="constrained")
     sources = ", ".join(trials["gaze_source"].unique())
@@ -50,7 +51,7 @@ def draw_session(trials: pd.DataFrame, game: Game, path: Path) -> None:
                 axes.axvspan(adjusting - 0.5, adjusting + 0.5, color="#eeeeee", linewidth=0, zorder=0)
         column[-1].set_xlabel("Round with the partner")
     for axes, label in zip(grid[:, 0], ["Return rate (%)", *_MEASURES.values()], strict=True):
-        axes.set_ylabel(label)
+        axes.set_ylabel(label.format(currency=money.symbol))
     grid[1, 0].set(yticks=[game.low_stake_dollars, game.high_stake_dollars], ymargin=0.25)
     figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
     figure.savefig(path, dpi=110)

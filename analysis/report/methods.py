@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from importlib.metadata import version
 
+from analysis.common.money import money_of
 from analysis.common.version import trustgaze_version
 from analysis.report.findings import Findings
 from analysis.report.sample import first_parts
@@ -23,6 +24,7 @@ def methods_text(findings: Findings) -> str:
         sample=sample,
         protocols=protocols,
         game=resolve_game(config),
+        money=money_of(config).in_english,
         period_rounds=PERIOD_ROUNDS,
         protocol=config["protocol"],
         rig=config["rig"],

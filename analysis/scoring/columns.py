@@ -1,5 +1,7 @@
 """Every exported column, with its type, unit and meaning. The codebook is written from this."""
 
+from collections.abc import Collection, Sequence
+
 from analysis.common.column import Column
 
 FLAG = "0 or 1"
@@ -115,6 +117,7 @@ PARTICIPANT_COLUMNS = (
     Column("anxiety_group", "text", "", "high or low. Empty if the questionnaire scores do not settle the group"),
     Column("doubted_partners", "integer", FLAG, "1 if the participant did not believe that the partners were people"),
     Column("bonus", "number", "dollars", "The bonus that the participant earned"),
+    Column("currency", "text", "ISO 4217", "The currency of all this participant's amounts, in both tables"),
     *DESIGN_COLUMNS,
 )
 
@@ -123,3 +126,9 @@ PRIVATE_COLUMNS = (
     Column("notes", "text", "", "The operator's notes and reasons"),
 )
 # fmt: on
+
+
+def in_currency(columns: Sequence[Column], currencies: Collection[str]) -> list[Column]:
+    """The columns, with the study's own currency as the unit of each amount."""
+    unit = "dollars" if set(currencies) == {"USD"} else " or ".join(sorted(set(currencies)))
+    return [column._replace(unit=unit) if column.unit == "dollars" else column for column in columns]

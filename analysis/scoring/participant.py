@@ -35,18 +35,33 @@ def session_facts(session: Session) -> Row:
     return _questionnaire_cells(session) | facts
 
 
+def free_text_cells(session: Session) -> Row:
+    """What the participant wrote in their own words. It could name someone, so it is given only when asked for."""
+    columns = _column_names(session)
+    return {columns[one.questionnaire, one.item]: one.text or None for one in session.all(log.TextAnswered)}
+
+
 def _questionnaire_cells(session: Session) -> Row:
-    """Each total under its questionnaire's name, and each answer as `name_item`.
+    done, columns = session.questionnaires, _column_names(session)
+    scored = {name: result.score for name, result in done.items() if name != PROBE}
+    return {columns[name, None]: score for name, score in scored.items() if score is not None} | {
+        columns[name, item]: answer
+        for name, result in done.items()
+        for item, answer in result.answers.items()
+    }
+
+
+def _column_names(session: Session) -> dict[tuple[str, str | None], str]:
+    """Each total goes under its questionnaire's name, and each answer under `name_item`.
 
     Two of these names can be the same, as item 2 of gad7 and the total of gad7_2 are. The anxiety scales then
     keep theirs, and so does the questionnaire whose name sorts first. The other takes a longer name. Items
     that were not answered count too, so that a column means the same for every participant.
     """
-    done = session.questionnaires
     items = {name: [str(number) for number in range(1, count + 1)] for name, count in _ANXIETY_ITEMS.items()}
     for name, form in session.header.questionnaires.items():
         items[name] = [*items.get(name, ()), *(item["id"] for item in form["items"])]
-    for name, result in done.items():
+    for name, result in session.questionnaires.items():
         items[name] = [*items.get(name, ()), *result.answers]
     columns: dict[tuple[str, str | None], str] = {}
     for name in sorted(items, key=lambda name: (name not in _ANXIETY_ITEMS, name)):
@@ -55,12 +70,7 @@ def _questionnaire_cells(session: Session) -> Row:
             while column in columns.values():
                 column += "_total" if item is None else "_answer"
             columns[name, item] = column
-    scored = {name: result.score for name, result in done.items() if name != PROBE}
-    return {columns[name, None]: score for name, score in scored.items() if score is not None} | {
-        columns[name, item]: answer
-        for name, result in done.items()
-        for item, answer in result.answers.items()
-    }
+    return columns
 
 
 def participant_row(facts: Row, trials: Sequence[Row], *, game: Game, settings: ParticipantSettings) -> Row:

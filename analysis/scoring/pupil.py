@@ -14,7 +14,7 @@ from analysis.scoring.signal import binned, shortfall
 from analysis.settings import PupilSettings, Scoring
 from analysis.visual_angle import PxPerDegree
 
-_OUTCOME_TEXT_PX = (530, 40)
+_OUTCOME_HEIGHT_PX = 40
 
 
 class Outcome(NamedTuple):
@@ -95,10 +95,10 @@ def score_pupil(
     return Measure(quality | cells, bins * float(rules.bin_ms), 100 * (area / baseline - 1), filled)
 
 
-def outcome_text(bar: Rectangle, offset: tuple[float, float]) -> Rectangle:
+def outcome_text(bar: Rectangle, offset: tuple[float, float], width: float) -> Rectangle:
     """The outcome's line of text, in the coordinates of raw gaze. It has the same centre as the bar."""
     x, y = (bar.left + bar.right) / 2 - offset[0], (bar.top + bar.bottom) / 2 - offset[1]
-    width, height = _OUTCOME_TEXT_PX
+    height = _OUTCOME_HEIGHT_PX
     return Rectangle(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
 
 

@@ -6,7 +6,14 @@ from typing import Literal, NamedTuple
 
 from analysis.common.column import Row
 from analysis.errors import UserError
-from analysis.messages import TrialMessages, Window, counted_attempts, read_attempts
+from analysis.messages import (
+    OUTCOME_WIDTH_VARIABLE,
+    USUAL_OUTCOME_WIDTH_PX,
+    TrialMessages,
+    Window,
+    counted_attempts,
+    read_attempts,
+)
 from analysis.recording import Recording, Samples
 from analysis.scoring.bar import ScoredArea, with_labels
 from analysis.scoring.behaviour import behaviour_cells
@@ -173,7 +180,14 @@ def _pupil(
     if (outcome := outcome_of(trial)) is None:
         return Measure({"pupil_exclusion": "interrupted"})
     # A mouse stays where the prediction left it, which says nothing of where its user is looking.
-    text = outcome_text(trial.bar, trial.drift_offset or (0, 0)) if trial.bar and source != "mouse" else None
+    width = trial.variables.get(OUTCOME_WIDTH_VARIABLE, str(USUAL_OUTCOME_WIDTH_PX))
+    if not width.isdecimal():
+        raise _damaged(trial, f"has an {OUTCOME_WIDTH_VARIABLE} that is not a whole number")
+    text = (
+        outcome_text(trial.bar, trial.drift_offset or (0, 0), int(width))
+        if trial.bar and source != "mouse"
+        else None
+    )
     pupil = score_pupil(cleaned, outcome, text, scale, settings=settings)
     pupil.cells.update(paper_pupil(cleaned, outcome, settings=settings))
     return pupil

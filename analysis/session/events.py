@@ -105,6 +105,7 @@ class GazeLessonTried(BaseEvent):
     looked_dollars: list[float | None]
     error_pct: float | None  # The largest, as a share of the bar's width.
     passed: bool
+    currency: str = "USD"
 
 
 class Calibrated(BaseEvent):

@@ -246,6 +246,12 @@ def current_header(folder: Path) -> Header:
     return open_session(folder).header if is_renamed else read_header(folder)
 
 
+def has_declined(folder: Path) -> bool:
+    """Whether the person said no on the consent page. The log is parsed only if it may say so."""
+    path = folder / LOG_NAME
+    return path.is_file() and b'"agreed":false' in path.read_bytes() and open_session(folder).declined
+
+
 def session_folders(path: Path) -> list[Path]:
     """`path` if it is a session, or else the sessions directly inside it."""
     if is_session(path):

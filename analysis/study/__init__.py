@@ -9,12 +9,21 @@ import numpy as np
 import pandas as pd
 
 from analysis.common.column import Column, Row
+from analysis.common.money import money_of
 from analysis.common.tables import table
 from analysis.errors import UserError, some
 from analysis.eyelink.files import find_tracker_files
-from analysis.scoring.columns import DESIGN_COLUMNS, PARTICIPANT_COLUMNS, PRIVATE_COLUMNS, TRIAL_COLUMNS
+from analysis.scoring.columns import (
+    DESIGN_COLUMNS,
+    PARTICIPANT_COLUMNS,
+    PRIVATE_COLUMNS,
+    TRIAL_COLUMNS,
+    in_currency,
+)
 from analysis.scoring.measure import Measure
+from analysis.scoring.participant import free_text_cells
 from analysis.session.finding import find_sessions
+from analysis.session.folder import open_session
 from analysis.settings import Scoring, find_config, read_changes, resolve_game
 from analysis.study.delta_epsilon import delta_epsilon
 from analysis.study.protocols import rival_protocols
@@ -42,7 +51,8 @@ class Study:
         people: Each participant's scored data, from which the tables were made.
         notices: Sentences that say what was left out on purpose.
         problems: Sentences that name what could not be read.
-        left_out: How many sessions are in neither table, by reason: "withdrawn", "not_lab" or "unreadable".
+        left_out: How many sessions are in neither table, by reason: "withdrawn", "declined", "not_lab" or
+            "unreadable".
     """
 
     trials: pd.DataFrame
@@ -106,7 +116,8 @@ def load_study(
         path: A study folder, a session folder, an ASC or EDF file, or a folder of such files.
         config: A YAML file with scoring settings to change.
         include_pilots: Whether to keep pilot, test and simulated sessions when there are lab sessions too.
-        with_notes: Whether to add the dates and the operator's free text, which could identify someone.
+        with_notes: Whether to add the dates, the operator's notes and free-text answers, which could
+            identify someone.
         from_edf: Whether to score sessions from their EDFs, and compare those with the samples from the link.
 
     Returns:
@@ -138,8 +149,16 @@ def load_study(
         )
 
     people = as_whole_people(people, scoring.participants)
-    rows = [person.row for person in people]
-    columns = [*PARTICIPANT_COLUMNS, *_questionnaire_columns(rows), *(PRIVATE_COLUMNS if with_notes else ())]
+    rows = [person.row | {"currency": money_of(person.config or {}).currency} for person in people]
+    columns = [
+        *in_currency(PARTICIPANT_COLUMNS, [row["currency"] for row in rows]),
+        *_questionnaire_columns(rows),
+    ]
+    if with_notes:
+        written = [free_text_cells(open_session(one.folder)) if one.folder else {} for one in people]
+        names = dict.fromkeys(name for cells in written for name in cells)
+        rows = [row | cells for row, cells in zip(rows, written, strict=True)]
+        columns += [*(Column(name, "text", "", "A free-text answer") for name in names), *PRIVATE_COLUMNS]
     notices += [notice for person in people for notice in person.worded_notices()]
     if rival_protocols(people):
         notices.append("These sessions ran under different protocols: see the participants' protocol column.")

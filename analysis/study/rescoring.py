@@ -12,7 +12,7 @@ from analysis.scoring.participant import participant_row, session_facts
 from analysis.scoring.trial import ScoredTrial, TrialNotice
 from analysis.session.duplicate_ids import without_twins
 from analysis.session.finding import Found, visit_of
-from analysis.session.folder import Session, current_header, open_session, require_found
+from analysis.session.folder import Session, current_header, has_declined, open_session, require_found
 from analysis.session.header import Header
 from analysis.session.validations import logged_accuracies
 from analysis.session.withdrawals import explain_doubt
@@ -48,9 +48,14 @@ def choose_sessions(
     omissions.notices.extend(found.notices)
     for folder in found.folders:
         try:
-            headers[folder] = current_header(folder).model_copy(update=_WITHOUT_BULK)
+            if has_declined(folder):
+                omissions.counts["declined"] += 1
+            else:
+                headers[folder] = current_header(folder).model_copy(update=_WITHOUT_BULK)
         except (UserError, OSError) as error:
             omissions.add_unreadable(error)
+    if declined := omissions.counts["declined"]:
+        omissions.notices.append(f"Left out: {declined} participant(s) who did not consent.")
     kinds = {folder: (header.participant, header.kind) for folder, header in headers.items()}
     chosen = list(kinds) if include_pilots else omissions.without_pilots(kinds)
     without_twins({folder: headers[folder].participant for folder in chosen})

@@ -29,7 +29,7 @@ def export(
     config: options.Config = None,
     include_pilots: options.IncludePilots = False,
     with_notes: Annotated[
-        bool, typer.Option("--with-notes", help="Add dates and the operator's notes.")
+        bool, typer.Option("--with-notes", help="Add dates, the operator's notes and free-text answers.")
     ] = False,
 ) -> None:
     """Rescore from raw samples, and write trials, participants and a codebook."""

@@ -3,6 +3,7 @@
 import contextlib
 import traceback
 
+from analysis.common.money import money_of
 from analysis.common.study_layout import LOG_NAME
 from analysis.errors import UserError
 from analysis.scoring.columns import SCORED_COLUMNS
@@ -58,10 +59,16 @@ def close_session(journal: Journal, tracker: Tracker | None) -> tuple[list[str],
     session, problems = journal.session, []
     if tracker:
         tracker.close_file()
+    if session.declined:
+        say("The participant did not consent. The session is closed, and holds no answers.")
+        return [], []
     notices = write_summaries(session)
     say(f"{session.trials_played} of {len(session.header.schedule)} trials are saved in {session.folder}")
     if bonus := session.last(log.BonusDrawn):
-        say(f"Bonus: ${bonus.cents / 100:.2f}" + (f" (trial {bonus.trial})" if bonus.trial else ""))
+        say(
+            f"Bonus: {money_of(session.header.config).exact(bonus.cents / 100)}"
+            + (f" (trial {bonus.trial})" if bonus.trial else "")
+        )
     if tracker and session.missing_edfs and not is_out_of_time():
         problems = fetch_missing(tracker, journal)
         notices = write_summaries(session)  # The quality page says which EDFs are here.

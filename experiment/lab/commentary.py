@@ -1,6 +1,7 @@
 """The lines that the operator's terminal shows while a session runs."""
 
 from analysis.common.column import Row
+from analysis.common.money import Money
 from analysis.quality.remarks import remark_on
 from analysis.scoring.reasons import reason_words
 from analysis.session import events as log
@@ -8,10 +9,10 @@ from experiment.rig.protocols import MAX_CLOCK_ERROR_MS
 from experiment.terminal import say, warn
 
 
-def comment_on(event: log.Event) -> None:
+def comment_on(event: log.Event, money: Money) -> None:
     match event:
         case log.Scored(row=row) | log.PracticeScored(row=row):
-            say(score_line(row))
+            say(score_line(row, money))
         case log.PartStarted(screen=screen):
             say(
                 f"Part {event.part}, gaze source {event.gaze_source}. The screen is {screen.width_px} x "
@@ -30,7 +31,7 @@ def comment_on(event: log.Event) -> None:
             say(remark)
 
 
-def score_line(row: Row) -> str:
+def score_line(row: Row, money: Money) -> str:
     def cell(name: str, form: str) -> str:
         return "-" if row[name] is None else form.format(row[name])
 
@@ -44,7 +45,7 @@ def score_line(row: Row) -> str:
             f"Trial {row['trial']:>2}" if row["trial"] else "Practice",
             f"H {cell('h_gaze', '{:.2f}'):>4}",
             f"EU {cell('eu_gaze', '{:.3f}'):>5}",
-            f"predicted {cell('predicted_return', '${:.2f}'):>6}",
+            f"predicted {'-' if row['predicted_return'] is None else money.exact(row['predicted_return']):>6}",
             f"pupil {cell('pupil_area_change_pct', '{:+z.1f}%'):>6}",
             f"dropout {cell('gaze_dropout', '{:.0%}')}/{cell('pupil_dropout', '{:.0%}')}",
             f"drift {cell('drift_dx_px', '{:+z.0f}')},{cell('drift_dy_px', '{:+z.0f}')} px",

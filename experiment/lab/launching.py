@@ -176,7 +176,7 @@ def _play(
             if not tracker:
                 display.show_pointer()
                 gaze = MouseGaze(clock, display.pointer, config.rig.mouse, journal.session.header.seed)
-            journal.listener = comment_on
+            journal.listener = functools.partial(comment_on, money=config.protocol.money)
             rig = Rig(clock, display, keyboard, gaze, display.focus, markers, display.typing)
             runner = SessionRunner(
                 rig, journal, design, skip_intro=skip_intro, reconnect=reconnect, screen_fault=screen_fault

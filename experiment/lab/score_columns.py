@@ -45,7 +45,7 @@ def is_numbered_item(sheet: Sheet, heading: str) -> bool:
 
 def items_by_wording(sheet: Sheet, form: Questionnaire, start: str) -> dict[str, str]:
     """The headings that begin with `start` and end with an item's text, as Google Forms writes them."""
-    wordings = {item.id: column_key(item.text) for item in form.items if column_key(item.text)}
+    wordings = {item.id: column_key(item.text) for item in form.closed_items if column_key(item.text)}
     found: dict[str, str] = {}
     for heading in sheet.header:
         fitting = [item for item, wording in wordings.items() if f"_{heading}".endswith(f"_{wording}")]
@@ -68,7 +68,7 @@ def _items(sheet: Sheet, form: Questionnaire | None, stem: str, stems: Sequence[
     numbered = max(by_style.values(), key=len, default={})
     if len(numbered) == 1 and set(numbered.values()) <= set(stems):
         numbered = {}
-    named = {item.id: f"{stem}_{item.id}" for item in (form.items if form else ())}
+    named = {item.id: f"{stem}_{item.id}" for item in (form.closed_items if form else ())}
     named = {
         item: heading for item, heading in named.items() if heading in sheet.header and not item.isdigit()
     }

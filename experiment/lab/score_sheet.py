@@ -135,18 +135,18 @@ def _from_totals(
 def _from_items(
     sheet: Sheet, name: str, form: Questionnaire, columns: dict[str, str], first_code: int | None
 ) -> list[QuestionnaireDone | None]:
-    ids = [item.id for item in form.items]
+    ids = [item.id for item in form.closed_items]
     if set(columns) != set(ids):
         raise UserError(
             f"{sheet.path} has the items {some(list(columns.values()))}, but those of {name} are {some(ids)}. "
             "Add or rename columns, or correct the ids in the questionnaire's file."
         )
     headings = [columns[item] for item in ids]
-    starts_at_zero = all(0 in form.options_of(item) for item in form.items)
+    starts_at_zero = all(0 in form.options_of(item) for item in form.closed_items)
     first_code = first_code if starts_at_zero else None  # Other scales in the sheet keep their own numbers.
     by_item = [
         _answers(sheet, heading, form, item, first_code)
-        for item, heading in zip(form.items, headings, strict=True)
+        for item, heading in zip(form.closed_items, headings, strict=True)
     ]
     codes = {_number(text) for heading in headings for text in sheet.texts(heading)} - {None}
     # Survey tools number options from 1, which would add a point to every item unnoticed.

@@ -3,6 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
+from analysis.common.money import money_of
 from analysis.errors import UserError
 from analysis.scoring.participant import participant_row, session_facts
 from analysis.session import events as log
@@ -70,6 +71,8 @@ def _row(session: Session, changes: dict[str, object], *, is_damaged: bool) -> t
     )
     excluded = "withdrawn" if session.status == "withdrawn" else person["exclusion_reason"] or ""
     state = ("finished" if session.finished else "ended early") if session.closed else "UNFINISHED"
+    if session.declined:
+        state, excluded = "no consent", ""
     if session.doubt:
         excluded = "MAY HAVE WITHDRAWN"
     elif (mark := session.last(log.Marked)) and mark.status == session.status != "included":
@@ -82,5 +85,5 @@ def _row(session: Session, changes: dict[str, object], *, is_damaged: bool) -> t
         excluded,
         ("MISSING" if session.missing_edfs else "here") if edfs else "",
         "done" if is_backed_up(session.folder) and not session.lost_edfs else "NOT YET",
-        f"${bonus.cents / 100:.2f}" if bonus else "",
+        money_of(header.config).exact(bonus.cents / 100) if bonus else "",
     )

@@ -68,6 +68,12 @@ class LiveKeyboard:
 
 def _typing_in(window: Any, clock: Clock) -> WindowTyping:
     typing, erases = WindowTyping(clock, window.dispatch_events), pyglet.window.key.MOTION_BACKSPACE
+    if sys.platform == "linux":
+        from pyglet.libs.x11 import xlib
+
+        # pyglet composes accents only on its outer window, so its inner one must let the keys pass.
+        not_keys = window._default_event_mask & ~(xlib.KeyPressMask | xlib.KeyReleaseMask)
+        xlib.XSelectInput(window._x_display, window._view, not_keys)
     window.push_handlers(
         on_key_press=lambda *_: typing.hear(),
         on_text=lambda text: typing.hear(text),

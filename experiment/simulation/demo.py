@@ -37,7 +37,7 @@ def run_demo(study: Path, design: Design) -> None:
     export_study(scored, study / "export")
     first = scored.trials[scored.trials["participant"] == scored.participants["participant"][0]]
     with output_folder(study, command="demo", provenance={"data": "simulated"}) as scratch:
-        draw_session(first, scored.game, scratch / PICTURE_NAME)
+        draw_session(first, scored.game, design.config.protocol.money, scratch / PICTURE_NAME)
     report = write_report(study, study / "report")
     window.join()
     say(

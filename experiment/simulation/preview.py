@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -69,7 +70,7 @@ def preview(design: Design) -> None:
                 draw_traits(random, null=False), config, clock, display.layout, random
             )
             rig = dataclasses.replace(seat(person, clock, display), keyboard=_Onlooker(person, keyboard))
-            journal.listener = comment_on
+            journal.listener = functools.partial(comment_on, money=config.protocol.money)
             SessionRunner(rig, journal, design).run()
     except NoDisplay:
         say("There is no display, so no trials are shown.")

@@ -38,6 +38,7 @@ class GazeLessonPlayer:
             if position is not None
         ]
         return GazeLessonTried(
+            currency=self.config.protocol.currency,
             asked_dollars=asked,
             looked_dollars=[
                 None if position is None else round(bar_dollars * position, 2) for position in positions

@@ -2,7 +2,14 @@
 
 from dataclasses import dataclass
 
-from analysis.messages import Rectangle, bar_messages
+from analysis.common.money import Money
+from analysis.messages import (
+    CURRENCY_VARIABLE,
+    OUTCOME_WIDTH_VARIABLE,
+    USUAL_OUTCOME_WIDTH_PX,
+    Rectangle,
+    bar_messages,
+)
 from analysis.task.schedule import ScheduledTrial
 from experiment.design.config import Protocol
 from experiment.design.keys import PAUSE_KEY
@@ -10,7 +17,9 @@ from experiment.rig.protocols import Rig
 from experiment.task.drift import DriftCorrection, DriftResult
 from experiment.task.recorder import Recorder
 from experiment.task.stage import ESCAPE, Stage
+from stimuli.elements import Text
 from stimuli.screens import TrialScreens
+from stimuli.typesetting import typeset
 
 SEARCH_SHARE = 2 / 3  # Of the pairing; the chosen partner shows for the rest.
 _RECORD_AFTER_END_S = 0.1
@@ -112,6 +121,17 @@ class TrialPlayer:
             *(screens.feedback(partner, stake, cents) for stake, cents in outcomes.items()),
         )
 
+    def _unusual_variables(self, partner: str, screens: TrialScreens) -> dict[str, object]:
+        """The scorer must know if the outcome's line is wider than usual, or it would take reading for looking away."""
+        (line,) = screens.baseline(partner, screens.stakes[1]).find("outcome")
+        assert isinstance(line, Text)
+        width = round(typeset(line, self.protocol.layout.font_file, self.rig.display.layout.scale).width_px)
+        variables: dict[str, object] = (
+            {OUTCOME_WIDTH_VARIABLE: width} if width > USUAL_OUTCOME_WIDTH_PX else {}
+        )
+        currency = self.protocol.currency
+        return variables | ({} if currency == Money.currency else {CURRENCY_VARIABLE: currency})
+
     def _describe(self, planned: ScheduledTrial, screens: TrialScreens) -> None:
         """The messages that are known before the trial begins; those with !V are for Data Viewer."""
         bar = Rectangle(*self.rig.display.layout.edges(0, 0, *screens.bar_size))
@@ -120,4 +140,5 @@ class TrialPlayer:
         self.recorder.variables(
             {"participant": self.participant, "gaze_source": self.rig.gaze.name}
             | planned.model_dump(exclude={"trial", "pairing_s"})
+            | self._unusual_variables(planned.partner, screens)
         )

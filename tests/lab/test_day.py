@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 
+from analysis.common.money import Money
 from analysis.errors import UserError
 from analysis.session import events as log
 from analysis.study import load_study
@@ -136,7 +137,7 @@ def test_the_gaze_lesson_logs_its_error_and_practice_is_scored_but_not_exported(
     (lesson,) = session.all(log.GazeLessonTried)
     assert lesson.passed and lesson.asked_dollars == [15, 5, 12]
     assert lesson.looked_dollars == pytest.approx(lesson.asked_dollars, abs=1)
-    lines = [score_line(event.row) for event in session.all(log.PracticeScored)]
+    lines = [score_line(event.row, Money()) for event in session.all(log.PracticeScored)]
     assert len(lines) == 3 and all(re.match(r"Practice  H \d.* predicted +\$", line) for line in lines)
     assert len(session.all(log.Scored)) == 4
 
