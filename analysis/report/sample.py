@@ -8,6 +8,8 @@ import pandas as pd
 
 from analysis.common.documents import differences
 from analysis.errors import UserError, some
+from analysis.report.reliability import Reliability, reliabilities
+from analysis.report.tracking import Spread, tracking_spreads
 from analysis.session import events as log
 from analysis.session.folder import open_session
 from analysis.settings import resolve_game
@@ -36,6 +38,14 @@ class Sample:
     def trials(self) -> pd.DataFrame:
         """The included participants' trials, missed ones too."""
         return self.study.trials.merge(self.included[_ABOUT_PERSON], on="participant")
+
+    @functools.cached_property
+    def tracking(self) -> dict[str, Spread]:
+        return tracking_spreads(self.included)
+
+    @functools.cached_property
+    def reliabilities(self) -> list[Reliability]:
+        return reliabilities(self.trials)
 
     def trials_by_game(self) -> dict[Game, pd.DataFrame]:
         players: dict[Game, list[str]] = {}
