@@ -30,9 +30,9 @@ _TEMPLATES.globals |= {"served": True, "reason_words": reason_words}
 
 def page_at(roster: Roster, place: Place, *, is_check: bool = False) -> str:
     """`is_check` is set when an open page asks whether it has changed, and the user is not waiting."""
+    if not is_check:
+        roster.note_request()
     with roster.lock:
-        if not is_check:
-            roster.note_request()
         try:
             if is_check or not place.trial or not roster.entries:  # It would slow the step to the next trial.
                 roster.look_again()

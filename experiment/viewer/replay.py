@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from analysis.common.column import Row
+from analysis.common.money import money_of
 from analysis.common.study_layout import home_of
 from analysis.errors import UserError
 from analysis.messages import TrialMessages, Window, counted_attempts, read_attempts
@@ -61,6 +62,7 @@ class Replays:
 
     def __init__(self, person: Person, session: Path | None, scoring: Scoring, config: Path | None) -> None:
         self.person, self.scoring, self.game = person, scoring, resolve_game(person.config or {})
+        self.money = money_of(person.config or {}).in_english.exact
         self.rows: dict[int, Row] = {trial.row["trial"]: trial.row for trial in person.trials}
         self._attempts: dict[int, tuple[TrialMessages, Part]] = {}
         for part in person.read_parts():
@@ -75,9 +77,6 @@ class Replays:
             self._notes.append(
                 "The session's font is not on this computer, so its words are in the built-in one."
             )
-
-    def money(self, amount: float) -> str:
-        return f"${amount:.2f}"
 
     def replay(self, number: int) -> Replay | None:
         """None if the trial's samples are damaged, as they then say nothing that can be trusted."""

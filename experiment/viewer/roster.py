@@ -122,26 +122,27 @@ class Roster:
             worker.join()
 
     def _score_everyone(self, stop: threading.Event) -> None:
-        self.note_request()  # The first page is about to be asked for.
-        while not stop.is_set():
-            with self.lock:
-                pending = [entry for entry in self.entries.values() if entry.is_pending]
-                if not pending or time.monotonic() < self._asked_at + _QUIET_S:
-                    entry = None
-                elif unread := next((entry for entry in pending if entry.identity is None), None):
-                    self.may_show(unread)
-                    continue
-                else:
-                    entry, source = pending[0], pending[0].source
-            if entry is None:
-                stop.wait(_QUIET_S / 2)
-                continue
-            stamp, result = source.stamp(), source.score()
-            with self.lock:
-                if stamp == entry.source.stamp():
-                    _keep(entry, stamp, result)
-                elif self.entries.get(source.key) is entry:
-                    self.may_show(entry)
+        pause_s = _QUIET_S  # The first page is about to be asked for.
+        while not stop.wait(pause_s):  # Even the shortest pause lets a waiting request take the lock.
+            is_quiet = time.monotonic() > self._asked_at + _QUIET_S
+            pause_s = 0.001 if is_quiet and self._work_once() else _QUIET_S / 2
+
+    def _work_once(self) -> bool:
+        """Identify one more person, or score one if all are identified. False if nothing is left to do."""
+        with self.lock:
+            pending = [entry for entry in self.entries.values() if entry.is_pending]
+            if not pending:
+                return False
+            entry = next((one for one in pending if one.identity is None), pending[0])
+            if entry.identity is None:
+                self.may_show(entry)
+                return True
+            source = entry.source
+        stamp, result = source.stamp(), source.score()
+        with self.lock:
+            if self.entries.get(source.key) is entry:
+                _keep(entry, stamp, result)  # If the files changed meanwhile, the old stamp will show it.
+        return True
 
 
 def _keep(entry: Entry, stamp: Hashable, result: Person | Withdrawn | UserError) -> None:

@@ -59,7 +59,8 @@ function chartSettings(spec) {
       parsing: false,
       locale: "en",
       maintainAspectRatio: false,
-      devicePixelRatio: Math.max(2, devicePixelRatio), // Sharp enough for paper.
+      // Small charts are drawn sharp enough for paper. Stacked ones are large, and must be quick to draw again.
+      devicePixelRatio: Math.max(isStacked ? 1 : 2, devicePixelRatio),
       layout: {padding: {top: spec.dividers.some((one) => one.label) ? 16 : 4, right: isStacked ? 116 : 8, bottom: isStacked ? 4 : 0}, autoPadding: false},
       interaction: {mode: "nearest", intersect: true},
       plugins: {legend: {display: false}},

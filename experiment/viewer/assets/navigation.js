@@ -1,16 +1,18 @@
 // Moves between the viewer's pages without reloading, from the mouse or the keyboard, and keeps the open page true.
 "use strict";
 
-const CHECK_MS = 2000, CHECK_WHILE_SCORING_MS = 700;
+const CHECK_MS = 2000, CHECK_WHILE_SCORING_MS = 1000, SLOW_MS = 300;
 const visit = {count: 0, version: "", isLoading: false, waitingKey: null, timer: 0};
 const rowLinks = () => [...document.querySelectorAll("[data-row]")];
+const controlFor = (key) => [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key === key);
 
 /** Show the page at `url`. A check only asks whether the open page has changed, as when someone withdraws. */
 async function load(url, {isCheck = false, remember = false, row} = {}) {
   const count = ++visit.count, address = new URL(url, location);
   clearTimeout(visit.timer);
   if (isCheck) address.searchParams.set("check", "");
-  document.body.classList.toggle("waiting", visit.isLoading = !isCheck);
+  visit.isLoading = !isCheck;
+  if (!isCheck) visit.timer = setTimeout(() => document.querySelector("main").classList.add("waiting"), SLOW_MS);
   let reply = null, html = "";
   try {
     reply = await fetch(address, {headers: isCheck ? {"If-None-Match": visit.version} : {}});
@@ -28,10 +30,12 @@ async function load(url, {isCheck = false, remember = false, row} = {}) {
     if (!isCheck) scrollTo(0, 0);
     loadReplay();
     const wanted = isCheck ? focused.dataset.row : row;
-    const again = rowLinks().find((link) => link.dataset.row === wanted) ?? (isCheck && focused.id && byId(focused.id));
+    const same = isCheck && (byId(focused.id) ?? controlFor(focused.dataset.key));
+    const again = rowLinks().find((link) => link.dataset.row === wanted) ?? same;
     if (again) again.focus({preventScroll: isCheck});
   }
-  document.body.classList.toggle("waiting", visit.isLoading = false);
+  visit.isLoading = false;
+  clearTimeout(visit.timer);
   checkSoon();
   const key = visit.waitingKey;
   visit.waitingKey = null;
@@ -49,7 +53,7 @@ function checkSoon() {
 /** Do what a key stands for, and say whether it stands for anything. */
 function press(key) {
   const rows = rowLinks(), move = {ArrowDown: 1, ArrowUp: -1}[key], step = {",": -STEP_S, ".": STEP_S}[key];
-  const control = [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key === key);
+  const control = controlFor(key);
   if (visit.isLoading && (control || move)) visit.waitingKey = key; // It is meant for the page that is coming.
   else if (control) control.click();
   else if (move && rows.length) rows[Math.min(Math.max(rows.indexOf(document.activeElement) + move, 0), rows.length - 1)].focus();
@@ -89,4 +93,4 @@ document.addEventListener("click", (event) => {
 addEventListener("popstate", () => load(location.href));
 document.addEventListener("visibilitychange", check);
 loadReplay();
-checkSoon();
+check();
