@@ -11,10 +11,10 @@ protocol:
     # The partner receives the stake times this. Returning 1/multiplier of that breaks even
     # (25%), and twice as much is the most that a partner returns (50%).
     multiplier: 4
-    rounds: 32                    # Each round is one trial with each of the three partners.
+    rounds: 32                    # Each round is one trial with each partner.
     rounds_per_block: 4           # A block is labelled stable or drifting as a whole.
     noise_pct: 2.5                # The rate paid is the mean rate, plus or minus up to this many points.
-    partners: [AmLa55, KeJo93, JaSo47]  # Their names. The avatars are blue, yellow and orange.
+    partners: [AmLa55, KeJo93, JaSo47]  # Two to four. docs/designs.md shows colours and pictures.
     # The mean return rate in each round, in %. Each partner gets one of these lists, at random.
     trajectories_pct:
       trustworthy:   [45, 45, 45, 45,  41, 37, 33, 29,  25, 25, 25, 25,  21, 17, 13,  9,
@@ -23,6 +23,7 @@ protocol:
                       25, 25, 25, 25,  29, 33, 37, 41,  45, 45, 45, 45,  41, 37, 33, 29]
       untrustworthy: [ 5,  5,  5,  5,   9, 13, 17, 21,  25, 25, 25, 25,  29, 33, 37, 41,
                       45, 45, 45, 45,  41, 37, 33, 29,  25, 25, 25, 25,  21, 17, 13,  9]
+    random_trajectories: []       # To give out only some of those lists, name them here.
   timing:                         # How long each phase of a trial lasts, in seconds.
     drift_fixation_s: 2           # The cross, during which the drift is measured.
     drift_test_s: 1.5             # The cross and the dot, during which the correction is tested.
@@ -68,6 +69,9 @@ protocol:
     rule: random_payoff
     min_dollars: 0                # A smaller bonus is raised to this.
     max_dollars: 20               # A larger bonus is lowered to this.
+  conditions: {}                  # What differs in each, as in {small: {game: {high_stake_dollars: 5}}, usual: {}}.
+  counterbalance_sides: no        # yes puts the high stake and its key on the left for half of the people.
+  visits: 1                       # How often each person comes. The debrief waits for the last visit.
 
 # How raw data become scores. The raw data do not depend on these settings, so you can change
 # them later and export again. A share is a number from 0 to 1.
@@ -148,6 +152,7 @@ rig:
 # Running the lab.
 lab:
   id_digits: 3                    # How many digits an offered ID has. 3 gives 001, 002 and so on.
+  dealing_seed: 0                 # Fixes the order in which conditions and sides are dealt.
   backup_folder: ""               # Where `trustgaze backup` copies the study to. Use another disk.
   min_free_disk_mb: 500           # A session does not start with less free disk space than this.
   monitor_port: 8765              # The port on which `trustgaze monitor` serves its page.

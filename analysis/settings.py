@@ -150,3 +150,13 @@ def resolve_game(*layers: Mapping[str, Any], source: object = CONFIG_NAME) -> Ga
     protocol = functools.reduce(merged, layers, shipped_config())["protocol"]
     game = protocol["game"] if isinstance(protocol, Mapping) else protocol
     return validated(Game, game, source=source, section="protocol.game")
+
+
+def resolve_conditions(changes: Mapping[str, Any], *, source: object = CONFIG_NAME) -> dict[str, Game]:
+    """Return the game of each condition that a user's config names. It is empty if there are none."""
+    protocol = changes.get("protocol")
+    conditions = protocol.get("conditions") if isinstance(protocol, Mapping) else None
+    return {
+        name: resolve_game(changes, {"protocol": own}, source=f"{source}, in the condition {name},")
+        for name, own in (conditions.items() if isinstance(conditions, Mapping) else ())
+    }

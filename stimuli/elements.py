@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from stimuli.palette import Colour
 
+AVATAR_PX = 180
+
 # What an element is to someone who looks at the screen. Decoration has none.
 Role = Literal["", "cross", "button", "partner", "message", "stake", "bar", "label", "outcome"]
 
@@ -48,7 +50,7 @@ class Avatar:
     x: float
     y: float
     diameter: float
-    colour: Colour
+    fill: Colour | bytes  # The colour behind a silhouette, or a picture as a PNG.
     role: Role = "partner"
 
 

@@ -1,12 +1,14 @@
 """Paints elements into pictures, so that they look the same, pixel for pixel, on every system."""
 
+import io
 import math
 from typing import NamedTuple
 
 from PIL import Image, ImageChops, ImageDraw
 
-from stimuli.elements import Avatar, Box, Element, Text
+from stimuli.elements import Box, Element, Text
 from stimuli.layout import Layout
+from stimuli.palette import Colour
 from stimuli.typesetting import typeset
 
 _OVERSAMPLING = 4
@@ -41,12 +43,26 @@ def paint(element: Element, layout: Layout, font_file: str = "") -> Sprite:
         ImageDraw.Draw(image).rounded_rectangle(
             bounds, element.radius * zoom, element.fill, element.outline, round(2 * zoom)
         )
+    elif isinstance(element.fill, bytes):
+        _portrait(element.fill, image, bounds)
     else:
-        _avatar(element, image, bounds)
+        _avatar(element.fill, image, bounds)
     return Sprite(image.reduce(_OVERSAMPLING), left, top)
 
 
-def _avatar(avatar: Avatar, image: Image.Image, bounds: tuple[int, int, int, int]) -> None:
+def _portrait(png: bytes, image: Image.Image, bounds: tuple[int, int, int, int]) -> None:
+    left, top, right, bottom = bounds
+    disc = Image.new("L", image.size)
+    ImageDraw.Draw(disc).ellipse(bounds, 255)
+    # Whole pixels are repeated, so that reducing the image gives back the picture that was matched.
+    picture = Image.open(io.BytesIO(png)).resize(
+        (right - left + 1, bottom - top + 1), Image.Resampling.NEAREST
+    )
+    image.paste(picture, (left, top))
+    image.putalpha(disc)
+
+
+def _avatar(colour: Colour, image: Image.Image, bounds: tuple[int, int, int, int]) -> None:
     """One head and shoulders on a coloured disc: the partners differ in hue alone."""
     left, top, right, _ = bounds
 
@@ -56,11 +72,11 @@ def _avatar(avatar: Avatar, image: Image.Image, bounds: tuple[int, int, int, int
         ]
 
     draw = ImageDraw.Draw(image)
-    draw.ellipse(bounds, avatar.colour)
+    draw.ellipse(bounds, colour)
     disc = image.getchannel("A")
     draw.ellipse(part(0.335, 0.2, 0.665, 0.55), _SILHOUETTE)
     draw.ellipse(part(0.19, 0.6, 0.81, 1.25), _SILHOUETTE)
-    draw.ellipse(bounds, outline=avatar.colour, width=round(0.04 * (right - left)))
+    draw.ellipse(bounds, outline=colour, width=round(0.04 * (right - left)))
     image.putalpha(ImageChops.darker(image.getchannel("A"), disc))
 
 

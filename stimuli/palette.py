@@ -43,8 +43,8 @@ def _encoded(light: float) -> int:
     return round(255 * (12.92 * light if light <= 0.0031308 else 1.055 * light ** (1 / 2.4) - 0.055))
 
 
-BLUE, YELLOW, ORANGE, PRACTICE_GREEN = (
+BLUE, YELLOW, ORANGE, PURPLE, PRACTICE_GREEN = (
     at_luminance(colour, AVATAR_LUMINANCE)
-    for colour in ((20, 140, 255), (255, 228, 0), (255, 140, 20), (90, 200, 140))
+    for colour in ((20, 140, 255), (255, 228, 0), (255, 140, 20), (230, 60, 255), (90, 200, 140))
 )
-PARTNER_COLOURS = (BLUE, YELLOW, ORANGE)
+PARTNER_COLOURS = {"blue": BLUE, "yellow": YELLOW, "orange": ORANGE, "purple": PURPLE}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from stimuli import palette
-from stimuli.elements import Avatar, Box, Element, Screen, Text
+from stimuli.elements import AVATAR_PX, Avatar, Box, Element, Screen, Text
 from stimuli.palette import Colour
 from stimuli.wording import Lobby, Picture, TrialWords, filled, key_label
 
@@ -17,7 +17,12 @@ _LABEL_INSET = 26  # From the bar's lower edge up to the middle of its labels.
 _CLEAR_OF_BAR = 55  # The choice screen leaves this much empty above and below the place of the bar.
 _CHOICE_BAND = 295  # The height that it needs on either side of that.
 _CHOICE_EDGE = 470
-_TRIANGLE = ((0, -290), (-310, 190), (310, 190))
+# Where the partners sit, by their number. All are clear of the button and the message in the middle.
+_SEATS = {
+    2: ((-380, 0), (380, 0)),
+    3: ((0, -290), (-310, 190), (310, 190)),
+    4: ((-310, -230), (310, -230), (-310, 190), (310, 190)),
+}
 _LINE = (1150, 60)
 _MASK = "X"
 
@@ -60,7 +65,7 @@ class Backdrop:
 class TrialScreens:
     look: Backdrop
     words: TrialWords
-    partners: Mapping[str, Colour]
+    partners: Mapping[str, Colour | bytes]
     stakes: tuple[int, int]
     keys: tuple[str, str]
     bar_size: tuple[float, float]
@@ -68,6 +73,7 @@ class TrialScreens:
     key_names: Mapping[str, str] = field(default_factory=dict)
     username: str = ""
     is_practice: bool = False
+    high_on_left: bool = False
 
     def cross(self, phase: str) -> Screen:
         return self.look.screen(
@@ -78,7 +84,7 @@ class TrialScreens:
         look = self.look
         return look.screen(
             "ready",
-            *self._triangle(),
+            *self._everyone(),
             Box(0, 0, 290, 76, palette.near(look.grey, 36), look.ink, radius=38, role="button"),
             Text(self.words.select_partner, 0, 0, 28, look.ink, "bold", box=(260, 70)),
             look.hint(self.words.select_hint),
@@ -86,7 +92,7 @@ class TrialScreens:
 
     def searching(self) -> Screen:
         line = Text(self.words.searching, 0, 0, 30, self.look.ink, box=(420, 130), role="message")
-        return self.look.screen("pairing", *self._triangle(), line)
+        return self.look.screen("pairing", *self._everyone(), line)
 
     def paired(self, partner: str) -> Screen:
         return self.look.screen("paired", *self._above_the_bar(self.words.paired, partner), *self._you())
@@ -96,7 +102,8 @@ class TrialScreens:
         look, (edge, size) = self.look, self._band()
         y = edge + 110 * size
         boxes: list[Element] = []
-        for x, stake, key in zip((-STAKE_BOX_X, STAKE_BOX_X), self.stakes, self.keys, strict=True):
+        high_x = -STAKE_BOX_X if self.high_on_left else STAKE_BOX_X
+        for x, stake, key in zip((-high_x, high_x), self.stakes, self.keys, strict=True):
             boxes += [
                 Box(x, y, 230 * size, 130 * size, palette.WHITE, radius=12, role="stake"),
                 Text(
@@ -111,7 +118,9 @@ class TrialScreens:
                 Text(key_label(key, self.key_names), x, y + 95 * size, 28 * size, look.ink),
             ]
         above = self._above_the_bar(self.words.choose, partner)
-        return look.screen("choice", *above, *boxes, *self._you(), partner=partner)
+        return look.screen(
+            "choice", *above, *boxes, *self._you(), partner=partner, high_on_left=self.high_on_left
+        )
 
     def missed(self) -> Screen:
         return self.look.screen(
@@ -133,9 +142,9 @@ class TrialScreens:
         """The partners appear where they will be in every trial."""
         look = self.look
         elements: list[Element] = [Text(words.title, 0, 0, 30, look.ink, box=(420, 130), role="message")]
-        for name, (x, y) in zip(self.partners, _TRIANGLE, strict=False):
+        for name, (x, y) in self._seats():
             empty = (
-                Avatar(x, y, 180, palette.near(look.grey, 16)),
+                Avatar(x, y, AVATAR_PX, palette.near(look.grey, 16)),
                 Text(words.connecting, x, y + 120, 26, look.ink),
             )
             elements += self._partner(name, x, y) if name in connected else empty
@@ -222,12 +231,15 @@ class TrialScreens:
         line = Text(message, 0, -edge - 270 * size, 30 * size, self.look.ink, box=_LINE, role="message")
         return line, *self._partner(partner, 0, -edge - 142 * size, size)
 
-    def _triangle(self) -> list[Element]:
-        places = zip(self.partners, _TRIANGLE, strict=False)
-        return [element for name, (x, y) in places for element in self._partner(name, x, y)]
+    def _seats(self) -> list[tuple[str, tuple[int, int]]]:
+        """The practice partner, who is alone, takes the first of three seats."""
+        return list(zip(self.partners, _SEATS.get(len(self.partners), _SEATS[3]), strict=False))
+
+    def _everyone(self) -> list[Element]:
+        return [element for name, (x, y) in self._seats() for element in self._partner(name, x, y)]
 
     def _partner(self, name: str, x: float, y: float, size: float = 1) -> tuple[Element, ...]:
-        avatar = Avatar(x, y, 180 * size, self.partners[name])
+        avatar = Avatar(x, y, AVATAR_PX * size, self.partners[name])
         return avatar, Text(name, x, y + 120 * size, 30 * size, self.look.ink, "bold")
 
     def _you(self) -> tuple[Element, ...]:

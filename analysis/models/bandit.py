@@ -3,7 +3,7 @@
 import functools
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -18,10 +18,15 @@ from analysis.errors import UserError, require_one_of, some
 from analysis.models.estimation.flags import MIN_CHOICES, flagged, joined_flags
 from analysis.models.inputs.bandit_trials import read_bandit, trust_as_bandit
 from analysis.models.inputs.study_trials import trials_by_game
-from analysis.models.inputs.trust_trials import proportion_notices, read_trust_trials, stray_partners
+from analysis.models.inputs.trust_trials import (
+    proportion_notices,
+    read_trust_trials,
+    stray_partners,
+    with_ids,
+)
 from analysis.models.kalman import Kalman
 from analysis.models.search.probit import fit_probit
-from analysis.models.selection import compare_groups
+from analysis.models.selection import by_person, compare_groups
 from analysis.settings import resolve_game, resolve_scoring
 from analysis.study import Study
 from analysis.task.game import Game
@@ -93,6 +98,7 @@ def fit_trust_bandit(
     kalman: Kalman | None = None,
     *,
     game: Game | None = None,
+    conditions: Mapping[str, Game] | None = None,
     models: Sequence[Sequence[str]] = EVERY_SUBSET,
 ) -> BanditFits:
     """Fit the Kalman exploration model to the trust game.
@@ -104,6 +110,7 @@ def fit_trust_bandit(
         kalman: The prior and noise, in dollars. By default they are the study's `scoring.models.kalman`, or for
             a table the shipped config's.
         game: The game that a table's people played. By default it is the shipped config's.
+        conditions: The game of each condition in a table, where they differ from `game`.
         models: The models to compare. Each lists some of the terms V, V/TU, RU and PC.
 
     Returns:
@@ -115,9 +122,10 @@ def fit_trust_bandit(
     named = _named_models(models, intercept=True, first_choices=False)
     games = trials_by_game(trials) if isinstance(trials, Study) else {game or resolve_game(): trials}
     scoring = trials.scoring if isinstance(trials, Study) else resolve_scoring()
-    played = {game: read_trust_trials(own, game=game) for game, own in games.items()}
-    table = pd.concat([trust_as_bandit(own, game) for game, own in played.items()], ignore_index=True)
-    people = pd.concat(own.people for own in played.values())
+    played = [read_trust_trials(own, game=game, conditions=conditions) for game, own in games.items()]
+    table = pd.concat(map(trust_as_bandit, played), ignore_index=True)
+    people = pd.concat(own.people for own in played)
+    ids = pd.concat(own.ids for own in played)
     fits = _fit(
         table,
         kalman or Kalman.of(scoring.models.kalman),
@@ -125,13 +133,12 @@ def fit_trust_bandit(
         outcome="reward",
         target="high stake",
         people=people,
+        ids=ids,
     )
-    doubts = [
-        text
-        for game, own in played.items()
-        for text in (*stray_partners(own), *proportion_notices(own, game))
-    ]
-    components = fits.components.rename(columns={"block": "partner"}).sort_values(["participant", "trial"])
+    doubts = [text for own in played for text in (*stray_partners(own), *proportion_notices(own))]
+    components = fits.components.rename(columns={"block": "partner"}).sort_values(
+        ["participant", "visit", "trial"]
+    )
     return replace(fits, components=components.reset_index(drop=True), notices=[*doubts, *fits.notices])
 
 
@@ -145,8 +152,9 @@ def _fit(
     intercept: bool = True,
     first_choices: bool = False,
     people: pd.DataFrame | None = None,
+    ids: pd.DataFrame | None = None,
 ) -> BanditFits:
-    """`people` is for the trust game, and says who is excluded and who is in which anxiety group."""
+    """`people` and `ids` are for the trust game, as `TrustTrials` has them."""
     opens = ~table.duplicated(["participant", "block"]).to_numpy()
     signs = table["sign"].to_numpy(np.int8)
     before, after = kalman.components(opens, signs, table["outcome"].to_numpy(), costs=outcome == "cost")
@@ -163,11 +171,13 @@ def _fit(
     )
     fits = _fits_table([row for rows in fitted for row in rows], people)
 
-    evidence = fits[fits["compared"] == 1].pivot(index="participant", columns="model", values="log_evidence")
-    comparison = compare_groups(
-        evidence.reindex(columns=list(named)), None if people is None else people["anxiety_group"]
-    )
     notices = [f"{text}: {some(who)}." for flag, text in _FLAGS.items() if (who := flagged(fits, flag))]
+    groups = None
+    if people is not None and ids is not None:
+        fits, components = with_ids(fits, ids), with_ids(components, ids)
+        groups = people["anxiety_group"].groupby(ids["participant"]).first()
+    evidence = by_person(fits[fits["compared"] == 1], "log_evidence")
+    comparison = compare_groups(evidence.reindex(columns=list(named)), groups)
     if people is None and (missed := int((signs == 0).sum())):
         notices.append(f"{missed} trial(s) with no choice and no outcome were taken as missed.")
     settings = {"outcome": outcome, "target": target, **asdict(kalman), "first_choices": first_choices}

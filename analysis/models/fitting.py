@@ -1,6 +1,6 @@
 """Fits the learning models to a cohort, compares them, and gives their values for each trial."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from pathlib import Path
@@ -9,7 +9,6 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
-from analysis.common.documents import differences
 from analysis.common.output import output_folder
 from analysis.common.parallel import in_parallel
 from analysis.common.tables import write_csv
@@ -27,19 +26,21 @@ from analysis.models.estimation.caching import fit_person_cached
 from analysis.models.estimation.flags import MIN_CHOICES, flagged, joined_flags
 from analysis.models.estimation.ideal_learner import ideal_parameters
 from analysis.models.estimation.trial_values import trial_values
-from analysis.models.inputs.study_trials import trials_by_game
+from analysis.models.inputs.study_trials import games_by_condition, trials_by_game
 from analysis.models.inputs.trust_trials import (
     TrustTrials,
     proportion_notices,
     read_trust_trials,
     stray_partners,
+    with_ids,
 )
 from analysis.models.model_file.rule import FileRule
 from analysis.models.rules.choices import Choices
-from analysis.models.selection import compare_groups
+from analysis.models.selection import by_person, compare_groups
 from analysis.models.trial_table import all_trials, lab_columns, model_values, write_all_trials
 from analysis.settings import ModelSettings, resolve_game, resolve_scoring
 from analysis.study import Study
+from analysis.study.visits import by_label
 from analysis.task.game import Game
 
 MAX_EVIDENCE_ERROR = 0.3
@@ -62,7 +63,7 @@ class Fits:
     """The result of fitting. docs/models.md describes each table's columns.
 
     Attributes:
-        fits: A row for each participant and model.
+        fits: A row for each participant, visit and model.
         comparison: A row for each group and model.
         trials: A row for each trial, with the values of DBRL-2 and of any lab's models before its choice.
         played: The trials and people that were fitted.
@@ -88,8 +89,11 @@ class Fits:
         return [model for model in self.models.values() if model.file]
 
     def parameters(self, model: str = MAIN_MODEL) -> pd.DataFrame:
-        """Give the rows of `fits` for the model with this name, indexed by participant."""
-        return self.fits[self.fits["model"] == model].set_index("participant")
+        """Give the rows of `fits` for the model with this name, indexed by participant.
+
+        A later visit's row has a label such as "001 (visit 2)".
+        """
+        return by_label(self.fits[self.fits["model"] == model])
 
 
 def fit_study(
@@ -113,21 +117,18 @@ def fit_study(
         The fits, the comparison of the models, and the values for each trial.
 
     Raises:
-        UserError: If the study has no trials, its sessions played different games, or an argument is not valid.
+        UserError: If the study has no trials, one condition has two games, or an argument is not valid.
     """
-    games = trials_by_game(study)
-    if len(games) > 1:
-        first, second, *_ = games
-        one, other = (games[game]["participant"].iloc[0] for game in (first, second))
-        raise UserError(
-            f"{one} and {other} played different games "
-            f"({some(differences(first.model_dump(), second.model_dump()))}), so no one ideal learner suits both. "
-            "Fit each game's sessions from a folder of its own, or use `report --pool-protocols`."
-        )
-    [(game, trials)] = games.items()
-    settings = study.scoring.models
+    played = trials_by_game(study)
     fits = fit_trials(
-        trials, method=method, seed=seed, cache=cache, game=game, settings=settings, lab_models=lab_models
+        pd.concat(played.values()),
+        method=method,
+        seed=seed,
+        cache=cache,
+        game=next(iter(played)),
+        conditions=games_by_condition(played),
+        settings=study.scoring.models,
+        lab_models=lab_models,
     )
     return replace(fits, all_trials=all_trials(study, model_values(fits.trials, lab_models)))
 
@@ -139,6 +140,7 @@ def fit_trials(
     seed: int = 0,
     cache: Path | None = None,
     game: Game | None = None,
+    conditions: Mapping[str, Game] | None = None,
     settings: ModelSettings | None = None,
     lab_models: Sequence[Model] = (),
     main_only: bool = False,
@@ -148,11 +150,12 @@ def fit_trials(
     Args:
         trials: A table, or the path of a CSV or Excel file. It needs the columns `participant`, `trial`,
             `partner`, `investment` and `returned`, the last two in dollars. It may also have
-            `participant_excluded` and `anxiety_group`.
+            `participant_excluded`, `anxiety_group`, `visit` and `condition`. Each visit is fitted by itself.
         method: "posterior" for posterior means and integrated evidence, or "ml" for maximum likelihood.
         seed: A whole number, 0 or more. The same seed gives the same numbers.
         cache: A folder in which to keep each person's fit for the next call.
         game: The game that was played. By default it is the shipped config's.
+        conditions: The game of each condition in the table, where they differ from `game`.
         settings: The `scoring.models` settings. By default they are the shipped config's.
         lab_models: A lab's own models, from `load_models`, to fit and compare beside the built-in ones.
         main_only: Whether to fit DBRL-2 alone, which is quicker where no comparison is wanted.
@@ -167,16 +170,20 @@ def fit_trials(
     require_one_of("method", method, get_args(Method))
     require_seed(seed)
     game, settings = game or resolve_game(), settings or resolve_scoring().models
-    played = read_trust_trials(trials, game=game)
+    played = read_trust_trials(trials, game=game, conditions=conditions)
     models = {MAIN_MODEL: MODELS[MAIN_MODEL]} if main_only else with_built_in(lab_models)
     people = [
-        (str(participant), own, Choices.of(own, game=game, link=settings.gamma_link))
+        (
+            str(participant),
+            own,
+            Choices.of(own, game=played.games[str(participant)], link=settings.gamma_link),
+        )
         for participant, own in played.trials.groupby("participant", sort=False)
     ]
     for model in models.values():
         if isinstance(model.rule, FileRule):
             model.rule.rehearse([choices for *_, choices in people])
-    ideal = ideal_parameters(game, settings.gamma_link)
+    ideals = {one: ideal_parameters(one, settings.gamma_link) for one in set(played.games.values())}
 
     def fit(person: tuple[str, pd.DataFrame, Choices]) -> tuple[list[dict[str, Any]], dict[str, Any]]:
         participant, own, choices = person
@@ -185,7 +192,13 @@ def fit_trials(
         facts = {"participant": participant, "n_choices": len(answered), "one_stake": len(set(answered)) == 1}
         # The draws would fill the memory in a large cohort.
         rows = [{"model": model, **found, **facts, "draws": None} for model, found in estimates.items()]
-        values = trial_values(own, choices, fitted=estimates[MAIN_MODEL], ideal=ideal, kalman=settings.kalman)
+        values = trial_values(
+            own,
+            choices,
+            fitted=estimates[MAIN_MODEL],
+            ideal=ideals[played.games[participant]],
+            kalman=settings.kalman,
+        )
         for name, model in models.items():
             if model.file:
                 point = model.vector(estimates[name])
@@ -197,8 +210,9 @@ def fit_trials(
     per_trial = played.trials[["participant", "trial"]].assign(
         **{name: np.concatenate([person[name] for person in values]) for name in values[0]}
     )
+    notices = [*stray_partners(played), *proportion_notices(played), *_notices(fits, method)]
+    fits, per_trial = with_ids(fits, played.ids), with_ids(per_trial, played.ids)
     comparison = compare_fits(fits, method)
-    notices = [*stray_partners(played), *proportion_notices(played, game), *_notices(fits, method)]
     return Fits(fits, comparison, per_trial, played, method, int(seed), game, settings, notices, models)
 
 
@@ -211,10 +225,10 @@ def require_seed(seed: int) -> None:
 def log_evidence(fits: pd.DataFrame, method: Method) -> pd.DataFrame:
     """Give the log evidence in a fits table, with a row for each participant and a column for each model.
 
-    For maximum likelihood, the evidence is −AIC / 2.
+    For maximum likelihood, the evidence is −AIC / 2. A person's visits are added up, so that they count once.
     """
     evidence = fits.assign(value=-fits["aic"] / 2 if method == "ml" else fits["log_evidence"])
-    return evidence.pivot(index="participant", columns="model", values="value")
+    return by_person(evidence, "value")
 
 
 def compare_fits(fits: pd.DataFrame, method: Method) -> pd.DataFrame:
@@ -245,6 +259,11 @@ def write_fits(fits: Fits, folder: Path | str, *, unreadable_inputs: int = 0) ->
         "lab_models": file_records(fits.lab_models),
         "game": fits.game.model_dump(),
         "ideal_learner": ideal_parameters(fits.game, fits.settings.gamma_link),
+        "other_games": [
+            {"game": game.model_dump(), "ideal_learner": ideal_parameters(game, fits.settings.gamma_link)}
+            for game in dict.fromkeys(fits.played.games.values())
+            if game != fits.game
+        ],
         "notices": fits.notices,
         "unreadable_inputs": unreadable_inputs,
     }

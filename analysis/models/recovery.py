@@ -105,13 +105,15 @@ def recover_fits(fits: Fits, *, cache: Path | None = None, main_only: bool = Fal
     truth = fitted.loc[fitted["compared"] == 1, list(MODELS[MAIN_MODEL].parameters)]
     if len(truth) < MIN_PEOPLE:
         raise UserError(f"Recovery needs {MIN_PEOPLE} or more included participants, but has {len(truth)}.")
-    trials = simulate_choices(fits, seed=fits.seed)
+    # Each visit stands as a condition of its own, so that it is fitted again with its own game.
+    trials = simulate_choices(fits, seed=fits.seed).assign(condition=lambda own: own["participant"])
     refits = fit_trials(
         trials[trials["participant"].isin(truth.index)],
         method=fits.method,
         seed=fits.seed,
         cache=cache,
         game=fits.game,
+        conditions=fits.played.games,
         settings=fits.settings,
         lab_models=fits.lab_models,
         main_only=main_only,

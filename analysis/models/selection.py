@@ -104,3 +104,8 @@ def _exceedance(alpha: Floats) -> Floats:
     others_below = below.prod(axis=0) / below
     chances = ((others_below[:, 1:] + others_below[:, :-1]) / 2 * np.diff(below)).sum(axis=1)
     return np.asarray(chances / chances.sum())
+
+
+def by_person(fits: pd.DataFrame, column: str) -> pd.DataFrame:
+    """Add up a log evidence over each person's visits, giving a row for each person and a column for each model."""
+    return fits.groupby(["participant", "model"])[column].sum(min_count=1).unstack()

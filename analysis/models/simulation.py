@@ -66,13 +66,16 @@ def simulate_choices(fits: Fits, *, seed: int = 0) -> pd.DataFrame:
         UserError: If the seed is not valid.
     """
     require_seed(seed)
-    trials, game = fits.played.trials, fits.game
+    trials, games = fits.played.trials, fits.played.games
     # Each person has their own stream, so that a newcomer changes nobody else's choices.
     draws = trials.groupby("participant")["trial"].transform(
         lambda own: np.random.default_rng([seed, *str(own.name).encode()]).random(len(own))
     )
     high = draws < fits.trials["p_high"]
     answered = trials["investment"] > 0
-    stake = np.where(high, game.high_stake_dollars, game.low_stake_dollars) * answered
+    stakes = np.array(
+        [(games[one].high_stake_dollars, games[one].low_stake_dollars) for one in trials["participant"]]
+    )
+    stake = np.where(high, *stakes.T) * answered
     returned = stake * (trials["returned"] / trials["investment"]).where(answered, 0)
     return trials.assign(investment=stake.astype(float), returned=returned)

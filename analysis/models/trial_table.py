@@ -14,7 +14,7 @@ from analysis.study import Study
 TABLE_FILE = "all-trials.csv"
 CODEBOOK_FILE = "all-trials-codebook.csv"
 
-_KEYS = ["participant", "trial"]
+_KEYS = ["participant", "visit", "trial"]
 _GROUP = next(column for column in PARTICIPANT_COLUMNS if column.name == "anxiety_group")
 
 # Each name is the one in model-trials.csv. Here it gets model_ before it, since `h` alone could be gaze's H.
@@ -90,8 +90,8 @@ def all_trials(study: Study, values: pd.DataFrame) -> pd.DataFrame:
     Returns:
         A row for each row of `study.trials`, in its order.
     """
-    groups = study.participants[["participant", _GROUP.name]]
-    trials = study.trials.merge(groups, on="participant", how="left", validate="many_to_one")
+    groups = study.participants[["participant", "visit", _GROUP.name]]
+    trials = study.trials.merge(groups, on=["participant", "visit"], how="left", validate="many_to_one")
     return trials.merge(values, on=_KEYS, how="left", validate="one_to_one")
 
 

@@ -22,6 +22,11 @@ def is_debriefed(visits: Iterable[Session]) -> bool:
     return any(done.step in (DEBRIEF, DEBRIEF_ELSEWHERE) for visit in visits for done in visit.all(StepDone))
 
 
+def holds_place(visits: Iterable[Session]) -> bool:
+    """Whether a person counts towards their cell: they consented, and not every visit is excluded or withdrawn."""
+    return any(visit.status == "included" and not visit.declined for visit in visits)
+
+
 def planned_visits(config: Mapping[str, Any]) -> int:
     """How many visits a session's stored config plans."""
     return int(config.get("protocol", {}).get("visits", 1))

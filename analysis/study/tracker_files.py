@@ -17,7 +17,14 @@ from analysis.recording import Eye, Floats, Recording
 from analysis.scoring.data_quality import drift_skip_ms, quality_cells
 from analysis.scoring.participant import participant_row
 from analysis.scoring.trial import ScoredTrial, TrialNotice, score_recordings
-from analysis.settings import Changes, Scoring, resolve_game, resolve_scoring, shipped_config
+from analysis.settings import (
+    Changes,
+    Scoring,
+    resolve_conditions,
+    resolve_game,
+    resolve_scoring,
+    shipped_config,
+)
 from analysis.study.owning_sessions import NearbySessions
 from analysis.study.scored_people import Omissions, Part, Person, Withdrawn, few_at_a_time
 from analysis.study.session_edfs import part_of
@@ -159,9 +166,8 @@ def _game_of(identity: Identity, changes: Changes) -> tuple[Game, list[str]]:
     keys, source = changes
     if not (name := identity.assignment.condition):
         return resolve_game(keys, source=source), []
-    conditions = merged(shipped_config(), keys)["protocol"].get("conditions")
-    own = conditions.get(name) if isinstance(conditions, Mapping) else None
-    layers = [{"protocol": own if isinstance(own, Mapping) else {}}, {"protocol": {"game": identity.stakes}}]
+    own = resolve_conditions(keys, source=source).get(name)
+    layers = [{"protocol": {"game": game}} for game in (own.model_dump() if own else {}, identity.stakes)]
     notice = (
         f"the condition {name} is not in {source}, so only its stakes are known. "
         "Before fitting models, give the study's config.yaml with --config"

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
 from analysis.scoring.participant import anxiety_group
 from analysis.settings import ParticipantSettings
 from analysis.study.scored_people import Person
+from analysis.task.assignment import visit_label
 
 
 def as_whole_people(visits: Sequence[Person], settings: ParticipantSettings) -> list[Person]:
@@ -30,3 +33,13 @@ def as_whole_people(visits: Sequence[Person], settings: ParticipantSettings) -> 
 
 def _earliest(visits: Sequence[Person], column: str) -> Any:
     return next((value for visit in visits if (value := visit.row.get(column)) is not None), None)
+
+
+def visit_labels(table: pd.DataFrame) -> list[str]:
+    """Name the visit of each row of a table that has `participant` and `visit`, as `Person.label` does."""
+    return list(map(visit_label, table["participant"].tolist(), table["visit"].tolist()))
+
+
+def by_label(table: pd.DataFrame) -> pd.DataFrame:
+    """Index a table that has a row for each visit by its label, which for a first visit is the participant's ID."""
+    return table.assign(participant=pd.array(visit_labels(table), "str")).set_index("participant")

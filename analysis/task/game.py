@@ -12,7 +12,6 @@ from analysis.task.partners import MAX_PARTNERS, MIN_PARTNERS, Name, Partner, Tr
 
 MAX_ROUNDS = 1000
 PERIOD_ROUNDS = 4
-PartnerName = Name
 
 Valence = Literal["gain", "loss", "neutral"]
 PolicyPeriod = Literal["adjust", "exploit", "hold", "neutral"]

@@ -8,7 +8,7 @@ from typing import Literal
 # These colours suit colour-blind readers. The partners' are those of their discs, darkened for white paper.
 INK, GREY, BLUE, GREEN = "#22303c", "#8793a0", "#0072b2", "#009e73"
 AMBER, RED, PURPLE = "#e69f00", "#d55e00", "#a8489a"
-PARTNER_COLOURS = (BLUE, "#b8a000", RED)
+PARTNER_COLOURS = (BLUE, "#b8a000", RED, PURPLE)
 
 Points = Sequence[tuple[float, float | None]]
 

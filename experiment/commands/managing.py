@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from analysis.errors import UserError
+from analysis.errors import UserError, some
 from experiment.commands import options
 from experiment.terminal import report, say
 
@@ -113,7 +113,9 @@ def mark(
     from experiment.lab.people import former_holders
 
     folders = _sessions(session, visit)
-    participant, notices = mark_session(folders[0], status, " ".join(reason.split()))
+    participant, notices = mark_session(
+        folders[0], status, " ".join(reason.split()), all_visits=len(folders) > 1
+    )
     say(f"{participant} is marked {status}. Back up, and redo any export, fit or report.")
     advice = f"Check who is meant. If it is not today's {participant}, undo this mark, and mark the other ID."
     report([*(f"{sentence} {advice}" for sentence in former_holders(session, find_study(None))), *notices])
@@ -130,10 +132,10 @@ def rename(
     from experiment.lab.closing import write_summaries
     from experiment.lab.marking import rename_session
 
-    previous, folder = rename_session(_sessions(session)[0], new_id, " ".join(reason.split()))
-    say(f"{previous} is now {new_id}, in {folder}. Correct the consent form and any score sheet.")
+    previous, folders = rename_session(_sessions(session)[0], new_id, " ".join(reason.split()))
+    say(f"{previous} is now {new_id}, in {some(folders)}. Correct the consent form and any score sheet.")
     say("Back up, and redo any export, fit or report.")
-    report(write_summaries(open_session(folder)))
+    report([notice for folder in folders for notice in write_summaries(open_session(folder))])
 
 
 @app.command()

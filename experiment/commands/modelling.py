@@ -52,14 +52,22 @@ def fit(
         fits = fit_study(study, method=method, seed=seed, lab_models=lab_models)
         notices, problems = study.notices, study.problems
     else:
-        game, settings = _configured(config, near=path)
-        fits = fit_trials(path, method=method, seed=seed, game=game, settings=settings, lab_models=lab_models)
+        game, conditions, settings = _configured(config, near=path)
+        fits = fit_trials(
+            path,
+            method=method,
+            seed=seed,
+            game=game,
+            conditions=conditions,
+            settings=settings,
+            lab_models=lab_models,
+        )
         if path.with_name("participants.csv").exists() and fits.played.people["anxiety_group"].isna().all():
             notices = [f"{path} gives no anxiety_group. Fit the study folder to compare by group too."]
     out = out or options.default_out(path, "fit")
     write_fits(fits, out, unreadable_inputs=len(problems))
     _show_comparison(fits.comparison, most=len(fits.models))
-    say(f"Fitted {len(fits.played.people)} participant(s). The tables are in {out}")
+    say(f"Fitted {fits.fits['participant'].nunique()} participant(s). The tables are in {out}")
     report([*notices, *fits.notices], problems)
 
 
@@ -137,8 +145,10 @@ def bandit(
         fits = fit_trust_bandit(study, replace(Kalman.of(study.scoring.models.kalman), **given))
         notices, problems = study.notices, study.problems
     else:
-        game, settings = _configured(config, near=path)
-        fits = fit_trust_bandit(path, replace(Kalman.of(settings.kalman), **given), game=game)
+        game, conditions, settings = _configured(config, near=path)
+        fits = fit_trust_bandit(
+            path, replace(Kalman.of(settings.kalman), **given), game=game, conditions=conditions
+        )
     out = out or options.default_out(path, "bandit")
     write_bandit(fits, out)
     _show_comparison(fits.comparison, most=SHOWN_BANDIT_MODELS)
@@ -163,7 +173,13 @@ def recovery(
     from analysis.models.recovery import recover
     from analysis.models.recovery_figure import write_recovery
 
-    game, settings = _configured(config, near=Path())
+    game, conditions, settings = _configured(config, near=Path())
+    if any(own != game for own in conditions.values()):
+        report(
+            [
+                "This simulates protocol.game alone. To simulate a condition's game, give its keys with --config."
+            ]
+        )
     lab_models = options.lab_models(model, near=Path())
     found = recover(
         participants=participants,
@@ -189,14 +205,18 @@ def _require_trials(path: Path) -> None:
         raise UserError(f"{path} does not exist. Give a study folder, a session folder or a CSV of trials.")
 
 
-def _configured(config: Path | None, *, near: Path) -> "tuple[Game, ModelSettings]":
+def _configured(config: Path | None, *, near: Path) -> "tuple[Game, dict[str, Game], ModelSettings]":
     """Data that carry no settings of their own take those of --config, or of the study that they lie in."""
-    from analysis.settings import find_config, read_changes, resolve_game, resolve_scoring
+    from analysis.settings import find_config, read_changes, resolve_conditions, resolve_game, resolve_scoring
 
     if own := find_config(near):
         report([f"Using the settings of {own}."])
     changes, source = read_changes(own, config)
-    return resolve_game(changes, source=source), resolve_scoring(changes, source=source).models
+    return (
+        resolve_game(changes, source=source),
+        resolve_conditions(changes, source=source),
+        resolve_scoring(changes, source=source).models,
+    )
 
 
 def _show_comparison(comparison: "pd.DataFrame", *, most: int) -> None:

@@ -2,15 +2,17 @@
 
 import math
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from analysis.common.documents import Strict, merged, validated
+from analysis.common.documents import Strict, merged, optional, validated
 from analysis.common.money import Money
 from analysis.recording import Eye
 from analysis.settings import AnyCase, Scoring, read_changes, shipped_config
-from analysis.task.game import Game, PartnerName
+from analysis.task.assignment import MAX_VISITS
+from analysis.task.game import Game
+from analysis.task.partners import Name
 from experiment.design.keys import Keys
 from experiment.design.language import Currency, LocaleName
 
@@ -18,6 +20,9 @@ BESIDE_BAR_PX = 120  # Both sides together, for the labels at the bar's ends.
 # The rules of version 0.1.0, which no new session may use, and what replaces each.
 RETIRED_BONUS_RULES = {"random_trial": "random_payoff", "mean_return": "mean_payoff"}
 
+MAX_CONDITIONS = 16
+
+_MayBeBlank = BeforeValidator(lambda section: section or {})
 Seconds = Annotated[float, Field(ge=0.05, le=60)]
 QuestionnaireName = Annotated[str, AnyCase, Field(pattern="^[a-z][a-z0-9_]{0,39}$")]
 MarkerCode = Annotated[int, Field(ge=0, le=255)]
@@ -61,7 +66,7 @@ class LayoutSettings(Strict):
 
 
 class Practice(Strict):
-    partner: PartnerName
+    partner: Name
     gaze_lesson_pct: tuple[Annotated[float, Field(ge=0, le=100)], ...] = Field(max_length=10)
     gaze_lesson_max_error_pct: float = Field(gt=0, le=100)
     return_rates_pct: tuple[float, ...] = Field(max_length=30)
@@ -92,6 +97,11 @@ class Protocol(Strict):
     questionnaires_before: tuple[QuestionnaireName, ...]
     questionnaires_after: tuple[QuestionnaireName, ...]
     bonus: Bonus
+    conditions: Annotated[dict[Name, Annotated[dict[str, Any], _MayBeBlank]], _MayBeBlank] = optional(
+        {}, max_length=MAX_CONDITIONS
+    )
+    counterbalance_sides: bool = optional(False)
+    visits: int = optional(1, ge=1, le=MAX_VISITS)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -202,6 +212,7 @@ class RigSettings(Strict):
 
 class LabSettings(Strict):
     id_digits: int = Field(ge=1, le=10)
+    dealing_seed: int = Field(ge=0)
     backup_folder: str
     min_free_disk_mb: float = Field(ge=0)
     monitor_port: int = Field(ge=0, le=65535)

@@ -1,7 +1,7 @@
 """A study's design: its config, texts and questionnaires, found and loaded together."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,8 @@ from analysis.session.folder import session_folders
 from analysis.session.header import Header, StoredPicture, protocol_of
 from analysis.settings import find_config, shipped_config
 from analysis.task.assignment import Cell
+from experiment.design.avatars import load_pictures
+from experiment.design.conditions import Variant, variants_of
 from experiment.design.config import Config, load_config
 from experiment.design.questionnaire import Questionnaire, load_questionnaires
 from experiment.design.texts import borrowed_texts, load_texts, stored_texts
@@ -79,18 +81,23 @@ def load_design(
     files = config_files(study, config_path)
     config = load_config(*files, tracker_address=tracker_address)
     homes = [study, *(file.parent for file in files)]
-    return _design(study, homes, config)
+    variants = variants_of(config, source=" with ".join(map(str, files)))
+    first, *others = (_design(study, homes, cell, variant) for cell, variant in variants.items())
+    return replace(first, other_cells=tuple(others))
 
 
-def _design(study: Path, homes: Sequence[Path], config: Config) -> Design:
+def _design(study: Path, homes: Sequence[Path], cell: Cell, variant: Variant) -> Design:
+    config = variant.config
     font_file = config.protocol.layout.font_file
     if font_file and not Path(font_file).is_file():
         raise UserError(f"protocol.layout.font_file is {font_file}, which is not a file. Give its full path.")
     return Design(
         config,
-        load_texts(study, homes, config.protocol),
+        load_texts(study, homes, config.protocol, variant.texts),
         load_questionnaires(study, homes, config.protocol),
         borrowed_texts(homes, config.protocol),
+        load_pictures(config.protocol, homes),
+        cell,
     )
 
 

@@ -34,8 +34,8 @@ from stimuli.wording import (
 _OPTIONAL = ("lobby", "consent", "consent_question")
 
 
-def load_texts(study: Path, homes: Sequence[Path], protocol: Protocol) -> Texts:
-    """The first texts.yaml in `homes`, with the shipped wording for whatever it lacks.
+def load_texts(study: Path, homes: Sequence[Path], protocol: Protocol, changes: Document) -> Texts:
+    """The first texts.yaml in `homes`, with the shipped wording for whatever it lacks and a condition's `changes`.
 
     The lobby is a deception that an ethics board must have seen, so no study gets it unasked.
     """
@@ -47,7 +47,8 @@ def load_texts(study: Path, homes: Sequence[Path], protocol: Protocol) -> Texts:
         path == shipped_path and (first := first_lab_header(study)) and not first.texts.get("lobby")
     ):
         del document["lobby"]
-    texts = validated(Texts, document, source=path)
+    source = f"{path}, with a condition's texts from the config," if changes else path
+    texts = validated(Texts, merged(document, changes), source=source)
     is_shown = any("{bonus_rule}" in page.title + page.body for page in texts.instructions)
     if not is_shown and protocol.bonus.rule not in ("none", *RETIRED_BONUS_RULES):
         raise UserError(

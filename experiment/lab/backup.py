@@ -21,6 +21,7 @@ from analysis.session.folder import open_session, require_found
 from analysis.session.header import read_header
 from analysis.session.log_file import LOG_END_NAME
 from analysis.session.withdrawals import WITHDRAWALS_FOLDER, record_name
+from experiment.design.avatars import PICTURES_FOLDER
 from experiment.design.questionnaire import FOLDER_NAME
 from experiment.lab.backup_folder import Backup, is_copied, is_start_of
 from experiment.lab.backup_receipt import DERIVED_FILES, file_sizes, write_receipt
@@ -72,7 +73,11 @@ def back_up(path: Path, destination: Path) -> Backup:
 
 
 def _study_files(home: Path) -> list[Path]:
-    listed = [*(home / FOLDER_NAME).glob("[!.]*.yaml"), *(home / WITHDRAWALS_FOLDER).glob("[!.]*")]
+    listed = [
+        *(home / FOLDER_NAME).glob("[!.]*.yaml"),
+        *(home / PICTURES_FOLDER).glob("[!.]*"),
+        *(home / WITHDRAWALS_FOLDER).glob("[!.]*"),
+    ]
     listed += [*(home / MODELS_FOLDER).glob("[!.]*.py"), *home.glob("[!.]*.py")]
     named = [home / name for name in (CONFIG_NAME, PLAN_NAME, TEXTS_NAME, USED_IDS_NAME)]
     return [path for path in (*named, *sorted(listed)) if path.is_file()]

@@ -14,14 +14,14 @@ from analysis.errors import UserError
 from analysis.session.finding import find_sessions
 from analysis.session.folder import open_session
 from analysis.session.header import Kind
-from analysis.session.visits import by_person
+from analysis.session.visits import by_person, holds_place
 from analysis.task.assignment import Assignment, Cell, Place
 from experiment.design.loading import Design
 from experiment.terminal import warn
 
 
 class Dealt(NamedTuple):
-    """One person's cell. They no longer hold their place once every visit is marked excluded or withdrawn."""
+    """One person's cell. If they do not hold their place, it is dealt again."""
 
     assignment: Assignment
     holds_place: bool = True
@@ -29,7 +29,7 @@ class Dealt(NamedTuple):
 
 def next_assignments(study: Path, kind: Kind, design: Design) -> Iterator[Assignment]:
     """Yield the assignment of each new person in turn. Every kind of session is dealt by itself."""
-    cells, seed = list(design.variants), [0, *kind.encode()]
+    cells, seed = list(design.variants), [design.config.lab.dealing_seed, *kind.encode()]
     earlier = _dealt_so_far(study, kind) if len(cells) > 1 else []
     while True:
         earlier.append(Dealt(deal(cells, earlier, seed)))
@@ -62,6 +62,6 @@ def _dealt_so_far(study: Path, kind: Kind) -> list[Dealt]:
         except (UserError, OSError) as error:
             warn(f"Note: {folder.name} is not counted when conditions are dealt. {error}")
     return [
-        Dealt(visits[0].header.assignment, any(visit.status == "included" for visit in visits))
+        Dealt(visits[0].header.assignment, holds_place(visits))
         for visits in by_person(session for session in sessions if session.header.kind == kind)
     ]

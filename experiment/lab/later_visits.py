@@ -17,7 +17,7 @@ from experiment.storage.participant_ids import require_free
 
 
 def require_planned(visit: int, design: Design) -> None:
-    if visit > (planned := planned_visits(design.config.model_dump())):
+    if visit > (planned := design.config.protocol.visits):
         raise UserError(
             f"--visit is {visit}, but the study plans {planned} visit(s), and the debrief at the last one reveals "
             "the partners. To plan more, set protocol.visits in config.yaml before the first participant."
@@ -32,6 +32,8 @@ def returning(
     last, name = visits[-1], visits[-1].header.participant
     if any(one.withdrawals for one in visits):
         raise UserError(f"{name} has withdrawn, or may have, so no visit was started. Check the ID.")
+    if last.declined:
+        raise UserError(f"{name} did not consent, so no visit was started. Check the ID.")
     require_free(study, name, visit)
     if last.header.kind != kind:
         raise UserError(
@@ -64,7 +66,7 @@ def owed_debriefs(sessions: Iterable[Session]) -> list[str]:
     """Name each participant who is owed the debrief, even if they withdrew, and say how far they came."""
     owed = []
     for visits in by_person(
-        one for one in sessions if one.header.kind == "lab" and not one.header.skip_intro
+        one for one in sessions if one.header.kind == "lab" and not (one.header.skip_intro or one.declined)
     ):
         if not is_debriefed(visits):
             last = visits[-1]

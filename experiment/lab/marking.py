@@ -7,88 +7,107 @@ from pathlib import Path
 from typing import Literal
 
 from analysis.common.output import remove_unfinished
-from analysis.common.study_layout import FOLDER_PREFIX, LOG_NAME, home_of, is_session
+from analysis.common.study_layout import LOG_NAME, home_of
 from analysis.errors import UserError
 from analysis.quality.page import quality_page
-from analysis.session.duplicate_ids import loosely, without_twins
 from analysis.session.events import Marked, Renamed
-from analysis.session.finding import find_sessions, session_id_of
-from analysis.session.folder import current_header, open_session
+from analysis.session.finding import find_sessions, session_id_of, visit_of
+from analysis.session.folder import open_session
 from analysis.session.log_file import session_named_in
 from analysis.session.withdrawals import WITHDRAWALS_FOLDER, record_name
 from experiment.lab.backup_receipt import last_backup_of
 from experiment.lab.closing import QUALITY_NAME
+from experiment.lab.people import every_visit, participant_in
 from experiment.storage.durable import sync_file
 from experiment.storage.journal import open_journal
 from experiment.storage.participant_ids import folder_for, holder_of, remember_used, require_valid
 
 
-def session_named(name: str, study: Path) -> Path:
-    """The session of the participant with this ID, whatever its folder is called, or else the folder."""
-    participants = {folder: _participant_in(folder) for folder in find_sessions(study).folders}
-    wanted = loosely(name)
-    if matches := {folder: known for folder, known in participants.items() if loosely(known) == wanted}:
-        return without_twins(matches)[wanted]
-    if is_session(Path(name)):
-        return Path(name)
-    raise UserError(
-        f"{name} is neither a session folder nor an ID in {study.resolve()}. See `trustgaze status`."
-    )
-
-
 def mark_session(
-    folder: Path, status: Literal["excluded", "withdrawn", "included"], reason: str
+    folder: Path,
+    status: Literal["excluded", "withdrawn", "included"],
+    reason: str,
+    *,
+    all_visits: bool = False,
 ) -> tuple[str, list[str]]:
-    """Mark a session. Gives the participant's ID, and any notices for the operator."""
-    participant, notices = (
-        _withdraw(folder, reason) if status == "withdrawn" else _mark(folder, status, reason)
-    )
-    if (page := folder / QUALITY_NAME).is_file():
-        try:
-            page.write_text(quality_page(open_session(folder)), encoding="utf-8")
-        except (UserError, OSError) as error:
-            notices.append(f"The mark holds, but {page} could not be changed to show it: {error}")
-    return participant, notices
+    """Mark a session, or all of its person's visits. Gives the participant's ID, and any notices for the operator.
+
+    A withdrawal is always of every visit, and so is undoing one.
+    """
+    visits = every_visit(folder)
+    if status == "withdrawn":
+        token = secrets.token_hex(6)
+        notices = [notice for visit in visits for notice in _withdraw(visit, reason, token)]
+    else:
+        notices = _mark(visits if all_visits else [folder], visits, status, reason)
+    for visit in visits:
+        if (page := visit / QUALITY_NAME).is_file():
+            try:
+                page.write_text(quality_page(open_session(visit)), encoding="utf-8")
+            except (UserError, OSError) as error:
+                notices.append(f"The mark holds, but {page} could not be changed to show it: {error}")
+    return participant_in(folder), notices
 
 
-def _mark(folder: Path, status: Literal["excluded", "included"], reason: str) -> tuple[str, list[str]]:
-    with open_journal(folder, find_sessions(folder).copies[folder]) as journal:
-        session = journal.session
-        if status == "excluded" and session.withdrawals:
-            raise UserError(
-                f"{session.header.participant} has withdrawn, or may have, and marking them excluded would put "
-                "their data back in the exports. If that is meant, mark them included first."
-            )
-        tokens = {trace.token for trace in session.withdrawals if trace.source != "damage"}
-        journal.record(Marked(status=status, reason=reason, undoes=tuple(sorted(tokens))))
-    return session.header.participant, [str(fault) for fault in session.log_faults]
+def _mark(
+    chosen: list[Path], visits: list[Path], status: Literal["excluded", "included"], reason: str
+) -> list[str]:
+    traces, notices = [], []
+    for visit in visits:
+        with contextlib.suppress(UserError, OSError):  # If it is to be marked, its fault is reported below.
+            traces += open_session(visit, find_sessions(visit).copies[visit]).withdrawals
+    if status == "excluded" and traces:
+        raise UserError(
+            f"{participant_in(chosen[0])} has withdrawn, or may have, and marking them excluded would put "
+            "their data back in the exports. If that is meant, mark them included first."
+        )
+    tokens = tuple(sorted({trace.token for trace in traces if trace.source != "damage"}))
+    for visit in visits if traces else chosen:
+        with open_journal(visit, find_sessions(visit).copies[visit]) as journal:
+            journal.record(Marked(status=status, reason=reason, undoes=tokens))
+        notices += [str(fault) for fault in journal.session.log_faults]
+    return notices
 
 
-def rename_session(folder: Path, participant: str, reason: str) -> tuple[str, Path]:
-    """Give a session another ID, and rename its folder if possible. Gives the earlier ID and the folder."""
+def rename_session(folder: Path, participant: str, reason: str) -> tuple[str, list[Path]]:
+    """Give all of a person's visits another ID, and rename their folders if possible.
+
+    Gives the earlier ID and the folders.
+    """
     require_valid(participant)
-    study, place = home_of(folder), folder.resolve()
-    if holder := holder_of(study, participant, apart_from=place):
+    study, visits = home_of(folder), [visit.resolve() for visit in every_visit(folder)]
+    if holder := holder_of(study, participant, apart_from=visits):
         raise UserError(f"{holder} already has the ID {participant}. Nothing was changed. Give another ID.")
-    with open_journal(folder) as journal:
-        previous = journal.session.header.participant
-        if previous == participant:
+    with contextlib.ExitStack() as stack:  # All are opened first, so that none is renamed if one is in use.
+        journals = [stack.enter_context(open_journal(visit)) for visit in visits]
+        if not (due := [one for one in journals if one.session.header.participant != participant]):
             raise UserError(f"{folder} already has the ID {participant}. Nothing was changed.")
-        journal.record(Renamed(previous=previous, participant=participant, reason=reason))
+        for journal in due:
+            previous = journal.session.header.participant
+            journal.record(Renamed(previous=previous, participant=participant, reason=reason))
     remember_used(study, participant)
-    with contextlib.suppress(OSError):  # The log decides, so a folder that is held open may keep its name.
-        return previous, place.rename(folder_for(place.parent, participant))
-    return previous, folder
+    for index, place in enumerate(visits):
+        with contextlib.suppress(
+            OSError
+        ):  # The log decides, so a folder that is held open may keep its name.
+            visits[index] = place.rename(folder_for(place.parent, participant, visit_of(place)[1]))
+    return previous, visits
 
 
-def _withdraw(folder: Path, reason: str) -> tuple[str, list[str]]:
+def _withdraw(folder: Path, reason: str, token: str) -> list[str]:
     """Write the withdrawal's own files before the log, so that it holds even if the log is damaged or in use."""
-    token, study = secrets.token_hex(6), home_of(folder)
+    study = home_of(folder)
     names = [record_name(session_id, token) for session_id in _possible_session_ids(folder, study)]
     _write_record(folder / names[0])
     notices = []
     places = [study / WITHDRAWALS_FOLDER, *filter(None, [last_backup_of(folder)])]
-    for place, name in itertools.product(places, names):
+    # The first visit's name covers the visits that are not here, such as one on another rig.
+    shared = [
+        (places[0], record_name(person, token))
+        for person, visit in [visit_of(folder)]
+        if person and visit > 1
+    ]
+    for place, name in [*itertools.product(places, names), *shared]:
         try:
             _write_record(place / name)
         except OSError as error:
@@ -104,7 +123,7 @@ def _withdraw(folder: Path, reason: str) -> tuple[str, list[str]]:
     for place in (study, *study.glob("[!.]*/")):
         with contextlib.suppress(OSError):
             remove_unfinished(place)
-    return _participant_in(folder), notices
+    return notices
 
 
 def _possible_session_ids(folder: Path, study: Path) -> list[str]:
@@ -122,11 +141,3 @@ def _write_record(path: Path) -> None:
         encoding="utf-8",
     )
     sync_file(path)
-
-
-def _participant_in(folder: Path) -> str:
-    """The participant's ID. It is taken from the folder's name only if the files cannot be read."""
-    try:
-        return current_header(folder).participant
-    except (UserError, OSError):
-        return folder.resolve().name.removeprefix(FOLDER_PREFIX)

@@ -52,7 +52,7 @@ class Looking:
         elif draw < habits.starts_on_centre + habits.starts_on_avatar:
             place = _place(screen.find("partner")[0])
         else:
-            place = _place(screen.find("stake")[is_high])
+            place = _place(screen.find("stake")[is_high != screen.shows["high_on_left"]])
         self._look("start", pressed - _SETTLES_BEFORE_KEY_S, place)
 
     def along_bar(

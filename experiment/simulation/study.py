@@ -15,7 +15,6 @@ from analysis.scoring.participant import PROBE
 from analysis.session.events import QuestionnaireDone
 from analysis.session.folder import session_folders
 from analysis.session.header import read_header
-from analysis.session.visits import planned_visits
 from analysis.task.assignment import Assignment
 from experiment.design.loading import Design
 from experiment.lab.dealing import next_assignments
@@ -71,7 +70,7 @@ def _simulate_person(person: tuple[str, Assignment], *, design: Design, **option
     )
     first = simulate(assignment=assignment)
     later = {"place": None, "first_session_id": read_header(first).session_id}
-    visits = range(2, planned_visits(design.config.model_dump()) + 1)
+    visits = range(2, design.config.protocol.visits + 1)
     return [
         first,
         *(simulate(assignment=assignment.model_copy(update=later | {"visit": visit})) for visit in visits),
@@ -111,7 +110,7 @@ def simulate_session(
     folder = create_session(study, header)
     with open_journal(folder) as journal:
         scores = {"gad7": traits.gad7, "stai_trait": traits.stai_trait, PROBE: int(traits.doubts_partners)}
-        if visit < planned_visits(design.config.model_dump()):
+        if visit < design.config.protocol.visits:
             del scores[PROBE]
         for name, score in scores.items():
             journal.add(QuestionnaireDone(questionnaire=name, source="simulated", answers={}, score=score))

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from analysis.common.study_layout import FOLDER_PREFIX
@@ -47,9 +48,11 @@ def require_free(study: Path, participant: str, visit: int = 1) -> None:
         )
 
 
-def holder_of(study: Path, participant: str, *, apart_from: Path | None = None) -> Path | None:
+def holder_of(study: Path, participant: str, *, apart_from: Collection[Path] = ()) -> Path | None:
     """The session that has this ID, or one that a spreadsheet would take for it."""
-    return next((folder for folder in _holders(study, participant) if folder.resolve() != apart_from), None)
+    return next(
+        (folder for folder in _holders(study, participant) if folder.resolve() not in apart_from), None
+    )
 
 
 def _holders(study: Path, participant: str) -> list[Path]:

@@ -17,7 +17,8 @@ from stimuli.screens import Backdrop, TrialScreens
 from stimuli.wording import Instruction, Lobby, Page, Picture, QuizQuestion, Texts, filled
 
 # The ranges of the waits in the lobby, in s: before each partner connects, and then with all of them there.
-_LOBBY_WAITS_S = ((0.8, 1.8), (3.5, 6), (1.5, 3), (1.5, 1.5))
+_LOBBY_WAITS_S = ((0.8, 1.8), (3.5, 6), (1.5, 3), (0.8, 2.5))
+_LOBBY_FULL_S = (1.5, 1.5)
 _LOBBY_STREAM = 2  # Keeps these draws apart from the schedule's and the bonus's.
 
 
@@ -60,7 +61,7 @@ class Dialogue:
         """The partners connect at uneven times, in an order that has nothing to do with how they play."""
         random = np.random.default_rng([self.journal.session.header.seed, _LOBBY_STREAM])
         order = random.permutation(list(screens.partners)).tolist()
-        for connected, wait in enumerate(_LOBBY_WAITS_S):
+        for connected, wait in enumerate([*_LOBBY_WAITS_S[: len(order)], _LOBBY_FULL_S]):
             self.stage.phase(
                 screens.lobby(words, order[:connected]), seconds=random.uniform(*wait), announce=False
             )

@@ -8,6 +8,7 @@ import numpy as np
 from analysis.messages import (
     PRACTICE,
     Window,
+    assignment_variables,
     opening_messages,
     read_attempts,
     result_message,
@@ -90,6 +91,9 @@ class Recorder:
         lost_before, result = gaze.lost_samples, _RESULT_CUT_OFF
         for text in opening_messages(number, self._px_per_degree()):
             self.message(text)
+        game = self._config.protocol.game
+        stakes = (game.low_stake_dollars, game.high_stake_dollars)
+        self.variables(assignment_variables(self._journal.session.header.assignment, stakes))
         gaze.show_status(status)
         self.open_trial = number
         try:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from analysis.common.column import Row
-from analysis.messages import TrialMessages
+from analysis.messages import STAKE_VARIABLES, TrialMessages, read_assignment
 from experiment.design.loading import Design
 from experiment.task.session_screens import trial_screens
 from experiment.task.trial import SEARCH_SHARE
@@ -64,6 +64,17 @@ def _screens(trial: TrialMessages, row: Row, design: Design, kind: str, layout: 
     if bar := trial.bar:
         size = (bar.right - bar.left) / layout.scale, (bar.bottom - bar.top) / layout.scale
         screens = replace(screens, bar_size=(round(size[0], 1), round(size[1], 1)))
+    sent = read_assignment(trial.variables)
+    if sent.cell != design.cell:
+        stakes = [
+            float(trial.variables.get(name, stake))
+            for name, stake in zip(STAKE_VARIABLES, screens.stakes, strict=True)
+        ]
+        is_left = sent.high_stake_side == "left"
+        keys = screens.keys if is_left == screens.high_on_left else (screens.keys[1], screens.keys[0])
+        screens = replace(
+            screens, stakes=(round(stakes[0]), round(stakes[1])), keys=keys, high_on_left=is_left
+        )
     if row["partner"] and row["partner"] not in screens.partners:
         screens = replace(screens, partners={row["partner"]: palette.near(screens.look.grey, 60)})
     return screens if trial.labels_in_bar else FirstScreens(**vars(screens))

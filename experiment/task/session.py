@@ -8,8 +8,10 @@ import itertools
 from collections.abc import Callable, Iterator
 
 from analysis.messages import PRACTICE, SessionMark, part_messages
+from analysis.scoring.participant import PROBE
 from analysis.session import events as log
 from analysis.session.presence import CLOSING, Waiting
+from analysis.session.visits import DEBRIEF
 from analysis.task.schedule import ScheduledTrial
 from experiment.design.loading import Design
 from experiment.interruptions import Interruption, LinkLost, TrackerStopped
@@ -126,7 +128,8 @@ class SessionRunner:
         if not session.last(log.BonusDrawn):
             yield lambda: self._journal.record(draw_bonus(session, self._protocol))
         if not self._trials_only:
-            yield from self._once("debrief", lambda: dialogue.read("debrief", *texts.whole_debrief))
+            if self._is_last_visit():
+                yield from self._once(DEBRIEF, lambda: dialogue.read("debrief", *texts.whole_debrief))
             yield from self._once("goodbye", self._say_goodbye)
         if not session.closed:
             yield lambda: self._journal.record(log.Ended(stage="closed"))
@@ -169,10 +172,15 @@ class SessionRunner:
 
     def _questionnaires(self, names: tuple[str, ...]) -> Iterator[Step]:
         for name in names:
-            if name not in self._session.questionnaires:
+            is_held_back = name == PROBE and not self._is_last_visit()  # It would give the partners away.
+            if name not in self._session.questionnaires and not is_held_back:
                 yield functools.partial(
                     ask_questionnaire, name, self._design.questionnaires[name], self._answering, self._journal
                 )
+
+    def _is_last_visit(self) -> bool:
+        has_left = any(ended.stage == "early" for ended in self._session.all(log.Ended))
+        return has_left or self._session.header.assignment.visit >= self._protocol.visits
 
     def _once(self, name: str, action: Callable[[], dict[str, object] | None]) -> Iterator[Step]:
         if all(done.step != name for done in self._session.all(log.StepDone)):

@@ -1,5 +1,6 @@
 """Builds a session's screens from its design. The task shows them, and the viewer builds the same ones again."""
 
+from experiment.design.avatars import avatars
 from experiment.design.loading import Design
 from experiment.task.start_records import bar_size
 from stimuli import palette
@@ -24,7 +25,7 @@ def trial_screens(
 ) -> TrialScreens:
     protocol = design.config.protocol
     game, keys = protocol.game, protocol.keys
-    partners = dict(zip(game.partners, palette.PARTNER_COLOURS, strict=True))
+    partners = avatars(game.seats, design.pictures)
     return TrialScreens(
         backdrop(design, kind, layout),
         design.texts.trial,
@@ -36,4 +37,5 @@ def trial_screens(
         key_names=design.texts.key_names,
         username=username,
         is_practice=is_practice,
+        high_on_left=design.cell.high_stake_side == "left",
     )

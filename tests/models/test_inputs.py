@@ -134,9 +134,9 @@ def test_proportions_in_place_of_dollars_are_refused_or_pointed_out(trials, mult
     shares = trials["returned"] / trials["investment"] / multiple
     with pytest.raises(UserError, match="seems to hold proportions"):
         read_trust_trials(trials.assign(returned=shares), game=GAME)
-    assert not proportion_notices(read_trust_trials(trials, game=GAME), GAME)
+    assert not proportion_notices(read_trust_trials(trials, game=GAME))
     trials["returned"] = trials["returned"].mask(trials["participant"] == "007", shares)
-    assert "over 4 for 007." in proportion_notices(read_trust_trials(trials, game=GAME), GAME)[0]
+    assert "over 4 for 007." in proportion_notices(read_trust_trials(trials, game=GAME))[0]
 
 
 def test_bandit_blocks_are_in_numeric_order_and_the_target_is_the_first_label():

@@ -61,7 +61,7 @@ def test_the_avatars_are_matched_in_luminance():
         pixels = np.asarray(paint(Avatar(0, 0, 60, colour), Layout(1280, 1024)).image).reshape(-1, 4)
         return np.mean([palette.luminance(tuple(pixel[:3])) for pixel in pixels if pixel[3] == 255])
 
-    means = [mean_luminance(colour) for colour in palette.PARTNER_COLOURS]
+    means = [mean_luminance(colour) for colour in palette.PARTNER_COLOURS.values()]
     assert max(means) / min(means) < 1.01
 
 

@@ -53,15 +53,23 @@ class VirtualSession:
         skip_intro=True,
         kind="lab",
         habits=NO_HABITS,
+        assignment=None,
     ):
         self.study = Path(study)
         self.study.parent.mkdir(parents=True, exist_ok=True)
         path = write_config(self.study.parent / f"{self.study.name}.yaml", config or {})
         self.design = load_design(self.study, path)
-        self.folder = folder_for(self.study, participant)
+        self.design = self.design.variants[assignment.cell] if assignment else self.design
+        self.folder = folder_for(self.study, participant, assignment.visit if assignment else 1)
         if not self.folder.exists():
             header = new_header(
-                self.design, participant, kind, seed=seed, trials=trials, skip_intro=skip_intro
+                self.design,
+                participant,
+                kind,
+                seed=seed,
+                trials=trials,
+                skip_intro=skip_intro,
+                assignment=assignment,
             )
             create_session(self.study, header)
         self.clock, layout, random = VirtualClock(), Layout(1280, 1024), np.random.default_rng(seed)

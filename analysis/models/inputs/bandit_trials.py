@@ -10,7 +10,6 @@ from analysis.errors import UserError
 from analysis.models.inputs.checked_table import CheckedTable, as_text
 from analysis.models.inputs.trust_trials import TrustTrials
 from analysis.models.rules.choices import stake_signs
-from analysis.task.game import Game
 
 
 def read_bandit(data: pd.DataFrame | Path | str, target: str | int | None) -> tuple[pd.DataFrame, str]:
@@ -55,12 +54,13 @@ def is_trust_game(path: Path) -> bool:
     return header == ["investment"]
 
 
-def trust_as_bandit(played: TrustTrials, game: Game) -> pd.DataFrame:
+def trust_as_bandit(played: TrustTrials) -> pd.DataFrame:
     """Give the trust game's trials as `read_bandit` would, with a block for each partner."""
     trials = played.trials
+    high = trials["participant"].map({label: game.high_stake_dollars for label, game in played.games.items()})
     table = trials[["participant", "trial"]].assign(
         block=trials["partner"],
-        sign=stake_signs(trials["investment"].to_numpy(), game.high_stake_dollars),
+        sign=stake_signs(trials["investment"].to_numpy(), high.to_numpy()),
         outcome=trials["returned"] - trials["investment"],
     )
     return table.sort_values(["participant", "block", "trial"])

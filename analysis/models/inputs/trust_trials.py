@@ -1,7 +1,9 @@
 """The trust game's trials, checked and in order, with who is compared in which group."""
 
+import functools
 import statistics
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +11,8 @@ import pandas as pd
 from analysis.common.sheets import BLANKS
 from analysis.errors import UserError, some
 from analysis.models.inputs.checked_table import CheckedTable
+from analysis.study.visits import visit_labels
+from analysis.task.assignment import MAX_VISITS
 from analysis.task.game import Game
 from analysis.task.schedule import make_schedule
 
@@ -18,22 +22,43 @@ _ENOUGH_HIGH_STAKES = 10
 
 @dataclass(frozen=True)
 class TrustTrials:
-    """`people` is indexed by participant, with `participant_excluded` and `anxiety_group`."""
+    """Each visit is fitted by itself, so here `participant` holds a visit's label: 001, or 001 (visit 2).
+
+    `people` is indexed by it, with `participant_excluded` and `anxiety_group`. So is `ids`, with the real
+    `participant` and `visit`. `games` has the game that each visit played.
+    """
 
     trials: pd.DataFrame
     people: pd.DataFrame
+    ids: pd.DataFrame
+    games: dict[str, Game]
 
 
-def read_trust_trials(data: pd.DataFrame | Path | str, *, game: Game) -> TrustTrials:
-    """Read and check a table of the game's trials, or its file. A UserError names the row of any fault."""
+def with_ids(table: pd.DataFrame, ids: pd.DataFrame) -> pd.DataFrame:
+    """Turn a table's labels back into participant IDs, and add the visit. `ids` is that of `TrustTrials`."""
+    labels = table["participant"]
+    return table.assign(participant=labels.map(ids["participant"]), visit=labels.map(ids["visit"]))
+
+
+def read_trust_trials(
+    data: pd.DataFrame | Path | str, *, game: Game, conditions: Mapping[str, Game] | None = None
+) -> TrustTrials:
+    """Read and check a table of the game's trials, or its file. A UserError names the row of any fault.
+
+    `conditions` has the game for each name in the table's `condition` column. Any other row played `game`.
+    """
     table = CheckedTable.of(
         data,
-        texts=["participant", "partner", "anxiety_group"],
-        numbers=["trial", "investment", "returned", "participant_excluded"],
-        optional=["anxiety_group", "participant_excluded"],
+        texts=["participant", "partner", "anxiety_group", *(["condition"] if conditions else [])],
+        numbers=["trial", "investment", "returned", "participant_excluded", "visit"],
+        optional=["anxiety_group", "participant_excluded", "visit", "condition"],
     )
     table.require_filled("partner")
-    _check_money(table, game)
+    ids = _label_visits(table)
+    games = _games(table, game, conditions or {})
+    for one in dict.fromkeys(games.values()):
+        players = [label for label, own in games.items() if own == one]
+        _check_money(replace(table, frame=table.frame[table.frame["participant"].isin(players)]), one)
     table.require_one_spelling("partner", within="participant")
     trials = table.in_order(
         ["participant"], if_skipped="Add its row, with an investment of 0 if the trial was missed."
@@ -44,7 +69,36 @@ def read_trust_trials(data: pd.DataFrame | Path | str, *, game: Game) -> TrustTr
         "participant {participant} starts at trial {trial:.0f}, so earlier trials are skipped. "
         "Add their rows, or number the trials from 1.",
     )
-    return TrustTrials(trials[PLAY_COLUMNS].fillna({"returned": 0.0}).reset_index(drop=True), _people(table))
+    return TrustTrials(
+        trials[PLAY_COLUMNS].fillna({"returned": 0.0}).reset_index(drop=True), _people(table), ids, games
+    )
+
+
+def _label_visits(table: CheckedTable) -> pd.DataFrame:
+    """Put each visit's label in the table's `participant` column, and give the IDs and visits by label."""
+    frame = table.frame
+    visits = frame.get("visit", pd.Series(1.0, frame.index))
+    table.refuse(
+        ~visits.isin(range(1, MAX_VISITS + 1)),
+        f"visit is {{visit:g}}. Give a whole number from 1 to {MAX_VISITS}.",
+    )
+    ids = frame[["participant"]].assign(visit=visits.astype(int))
+    frame["participant"] = labels = visit_labels(ids)
+    return ids.set_axis(labels).drop_duplicates()
+
+
+def _games(table: CheckedTable, game: Game, conditions: Mapping[str, Game]) -> dict[str, Game]:
+    names = table.frame.get("condition", pd.Series("", table.frame.index))
+    table.refuse(
+        ~names.isin([*conditions, *BLANKS]),
+        lambda at: (
+            f"condition is '{names[at]}', but the config's conditions are {some(list(conditions))}. Correct one."
+        ),
+    )
+    return {
+        str(label): conditions.get(name, game)
+        for label, name in table.by_participant("condition", names).items()
+    }
 
 
 def stray_partners(played: TrustTrials) -> list[str]:
@@ -59,15 +113,21 @@ def stray_partners(played: TrustTrials) -> list[str]:
     return [text] if named else []
 
 
-def proportion_notices(played: TrustTrials, game: Game) -> list[str]:
+def proportion_notices(played: TrustTrials) -> list[str]:
     """Give a notice of people whose returns look like proportions. For one person, that can be chance."""
-    by_person = played.trials.groupby("participant", sort=False)
-    ceiling = _proportion_ceiling(game)
-    people = [person for person, trials in by_person if _all_returns_under(ceiling, trials, game)]
-    text = f"No high stake brought back over {ceiling:g} for {some(people)}."
-    return [f"{text} Check that `returned` is in dollars, and not a proportion."] if people else []
+    suspects: dict[float, list[str]] = {}
+    for person, trials in played.trials.groupby("participant", sort=False):
+        game = played.games[str(person)]
+        if _all_returns_under(ceiling := _proportion_ceiling(game), trials, game):
+            suspects.setdefault(ceiling, []).append(str(person))
+    return [
+        f"No high stake brought back over {ceiling:g} for {some(people)}. "
+        "Check that `returned` is in dollars, and not a proportion."
+        for ceiling, people in suspects.items()
+    ]
 
 
+@functools.lru_cache(maxsize=16)
 def _proportion_ceiling(game: Game) -> float:
     """The most that a proportion could be. It is 0 if this game's partners return little more in dollars."""
     ceiling = min(game.multiplier, game.high_stake_dollars / 2)

@@ -67,7 +67,7 @@ class Choices:
         return int.from_bytes(hashlib.sha256(arrays + bytes([self.link == "logit"])).digest())
 
 
-def stake_signs(investment: Floats, high_stake: float) -> Signs:
+def stake_signs(investment: Floats, high_stake: float | Floats) -> Signs:
     """Turn dollars into 1 for the high stake, -1 for the low one, and 0 for a missed trial."""
     return np.where(investment == high_stake, 1, -np.sign(investment)).astype(np.int8)
 
