@@ -11,6 +11,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+
 from analysis.study import load_study
 from tests.browser import chromium
 from tests.lab.live_page import monitor
@@ -31,37 +33,48 @@ def kills(seat, folder):
     )
 
 
+def cpu_s(process):
+    return sum(sum(one.cpu_times()[:4]) for one in (process, *process.children(recursive=True)))
+
+
 def monitoring(seat, folder):
     config = write_config(folder / "brief.yaml", {"protocol": {"timing": BRIEF}})
-    dropped, delays = {False: [], True: []}, []
+    dropped, delays, costs = {False: [], True: []}, [], []
     for run, is_watched in enumerate([False, True] * RUNS):
         study = folder / f"study-{run}"
         with contextlib.ExitStack() as stack:
             if is_watched:
                 page = stack.enter_context(chromium())
-                _, url = stack.enter_context(monitor(study))
+                server, url = stack.enter_context(monitor(study))
                 page.get(url)
                 page.execute_script(
                     "window.seen = {}; new MutationObserver(() => {"
-                    "seen[document.getElementById('progress')?.innerText] ??= Date.now() / 1000"
+                    "seen[document.querySelectorAll('tbody tr').length] ??= Date.now() / 1000"
                     "}).observe(document.body, {childList: true})"
                 )
+                watchers = [psutil.Process(server.pid), psutil.Process(page.service.process.pid)]
             seat.start("pilot", "--skip-intro", "--trials", TRIALS, "--config", config, "--out", study)
-            ends = []
+            ends, used = [], []
             for _ in range(TRIALS):
                 seat.play_trial()
                 seat.wait_for("end")
                 ends.append(time.time())
+                used.append([cpu_s(one) for one in watchers] if is_watched else [])
             seat.finish()
             if is_watched:
+                costs.append(
+                    [(last - first) / (TRIALS - 1) for first, last in zip(used[0], used[-1], strict=True)]
+                )
                 time.sleep(2)
                 seen = page.execute_script("return seen")
-                delays += [
-                    seen[f"Trial {number} of {TRIALS}"] - end for number, end in enumerate(ends, start=1)
-                ]
+                delays += [seen[str(number)] - end for number, end in enumerate(ends, start=1)]
         dropped[is_watched].append(int(load_study(study).trials["dropped_frames"].sum()))
     print(
         f"Dropped frames in runs of {TRIALS} trials: {dropped[False]} alone, {dropped[True]} with the monitor"
+    )
+    server_s, browser_s = map(statistics.median, zip(*costs, strict=True))
+    print(
+        f"CPU time for each trial: {server_s:.2f} s in the monitor, {browser_s:.2f} s in Chromium with no GPU"
     )
     print(
         f"From a trial's end to the page: median {statistics.median(delays):.2f} s, at most {max(delays):.2f} s"

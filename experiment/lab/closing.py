@@ -2,13 +2,14 @@
 
 import contextlib
 import traceback
+from dataclasses import replace
 
 from analysis.common.money import money_of
 from analysis.common.study_layout import LOG_NAME
 from analysis.errors import UserError
 from analysis.scoring.columns import SCORED_COLUMNS
 from analysis.session import events as log
-from analysis.session.folder import Session
+from analysis.session.folder import Session, open_session
 from analysis.session.visits import is_debriefed, planned_visits
 from experiment.interruptions import Interruption
 from experiment.rig.protocols import Tracker
@@ -118,7 +119,9 @@ def write_summaries(session: Session) -> list[str]:
             return [f"{scores} is left as it is, because it holds trials that the log has lost."]
     writers = {
         SCORES_NAME: lambda path: write_csv(table(rows, SCORED_COLUMNS), path),
-        QUALITY_NAME: lambda path: path.write_text(quality_page(session), encoding="utf-8"),
+        QUALITY_NAME: lambda path: path.write_text(
+            quality_page(_with_withdrawals(session)), encoding="utf-8"
+        ),
     }
     notices = []
     for name, write in writers.items():
@@ -131,3 +134,10 @@ def write_summaries(session: Session) -> list[str]:
                 "Nothing is lost: `trustgaze export` gives the same scores."
             )
     return notices
+
+
+def _with_withdrawals(session: Session) -> Session:
+    """A withdrawal that was marked while the task held the log is only in the folder's other files."""
+    with contextlib.suppress(UserError, OSError):
+        return replace(session, traces=open_session(session.folder).traces)
+    return session
