@@ -50,11 +50,12 @@ def quality_page(session: Session, live: Live | None = None) -> str:
         *record_advice(session, is_running=now.task is not None),
         *now.advice,
     ]
+    money = money_of(session.header.config).in_english
     finish = "Finished" if session.finished else "Ended early"
     return _PAGE.render(
         served=live is not None,
         header=session.header,
-        money=money_of(session.header.config).in_english,
+        money=money,
         state=finish if session.closed else "Running" if now.task else "Stopped",
         played=session.trials_played,
         advice=sorted(advice, key=lambda one: one.rank),
@@ -71,7 +72,9 @@ def quality_page(session: Session, live: Live | None = None) -> str:
         charts=session_charts(session),
         rows=rows[::-1],
         history=[
-            (event.at[11:16], text) for event in reversed(session.events) if (text := history_line(event))
+            (event.at[11:16], text)
+            for event in reversed(session.events)
+            if (text := history_line(event, money))
         ],
     )
 

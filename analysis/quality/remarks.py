@@ -14,7 +14,7 @@ _CALIBRATION_RESULTS = {
 }
 
 
-def remark_on(event: log.Event) -> str:
+def remark_on(event: log.Event, money: Money) -> str:
     """A sentence for an event that the operator should know of, and an empty text for any other."""
     match event:
         case log.Calibrated():
@@ -38,7 +38,7 @@ def remark_on(event: log.Event) -> str:
                 "box's cable: the port is tried again before each trial."
             )
         case log.GazeLessonTried():
-            return f"Gaze lesson {'passed' if event.passed else 'failed'}. {lesson_sentence(event)}"
+            return f"Gaze lesson {'passed' if event.passed else 'failed'}. {lesson_sentence(event, money)}"
         case log.Renamed():
             return f"The ID was changed from {event.previous} to {event.participant}: {event.reason}"
         case log.EdfFetched():
@@ -46,7 +46,7 @@ def remark_on(event: log.Event) -> str:
     return ""
 
 
-def history_line(event: log.Event) -> str:
+def history_line(event: log.Event, money: Money) -> str:
     """Like `remark_on`, with the events that only the page lists."""
     match event:
         case log.PartStarted():
@@ -59,7 +59,7 @@ def history_line(event: log.Event) -> str:
             return f"Marked {event.status}: {event.reason}"
         case log.Trouble():
             return event.text.strip().splitlines()[-1]
-    return remark_on(event)
+    return remark_on(event, money)
 
 
 def calibration_sentence(outcome: log.Calibrated) -> str:
@@ -72,7 +72,7 @@ def calibration_sentence(outcome: log.Calibrated) -> str:
     return f"{verdict} The tracker says '{outcome.message}'." if outcome.message else verdict
 
 
-def lesson_sentence(lesson: log.GazeLessonTried) -> str:
+def lesson_sentence(lesson: log.GazeLessonTried, money: Money) -> str:
     written = Money(currency=lesson.currency).exact
     answers = (
         f"{written(asked)}, gaze was " + ("not on the bar" if looked is None else f"at {written(looked)}")

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from analysis.errors import quoted
 from analysis.quality.advice import Advice
-from analysis.quality.remarks import history_line, remark_on
 from analysis.quality.trial_advice import trial_advice
 from analysis.session import events as log
 from analysis.session.folder import Session
@@ -69,7 +68,7 @@ def _stopped(session: Session) -> Advice:
     cause = ""
     for event in session.events:
         if isinstance(event, log.Trouble):
-            cause = history_line(event)
+            cause = event.text.strip().rpartition("\n")[2]
         elif not isinstance(event, log.Noted | log.Marked | log.Renamed | log.EdfFetched):
             cause = ""
     if session.status == "withdrawn" or session.header.kind == "simulated":
@@ -103,7 +102,9 @@ def _faults_of_this_part(session: Session) -> Iterator[Advice]:
                 advice = Advice("focus", "warning", "The task's window has lost the focus.", action)
                 standing["focus"] = None if event.has_focus else advice
             case log.MarkerPortChanged(fault=fault) if fault:
-                standing["markers"] = Advice("markers", "urgent", remark_on(event))
+                action = "Check the trigger box's cable. The port is tried again before each trial."
+                matter = f"Event markers are not reaching the EEG ({fault})."
+                standing["markers"] = Advice("markers", "urgent", matter, action)
             case log.MarkerPortChanged() | log.MarkerSent(delay_ms=float()):
                 standing["markers"] = None
     yield from filter(None, standing.values())

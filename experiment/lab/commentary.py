@@ -27,7 +27,7 @@ def comment_on(event: log.Event, money: Money) -> None:
             warn(
                 f"Note: the tracker's clock jumped by {event.disagreement_ms:.1f} ms in trial {event.trial}."
             )
-        case _ if remark := remark_on(event):
+        case _ if remark := remark_on(event, money.in_english):
             say(remark)
 
 

@@ -137,6 +137,17 @@ def test_marks_show_on_their_own_pages_and_do_not_draw_the_monitor_away(browser,
         assert page.run("return document.querySelectorAll('table, canvas').length") == 0
 
 
+def test_a_withdrawal_during_the_session_shows_at_once_and_on_the_saved_page(browser, lab):
+    def withdraw():
+        trustgaze("mark", "001", "withdrawn", "--reason", "asked", cwd=lab.study)
+        page.advises("withdrawn", saying="press Escape, E and then Y")
+
+    with watching(browser, lab.study) as page, open_journal(lab.folder) as journal:
+        lab.on("choice", withdraw, nth=1).runner(journal).run()
+        write_summaries(journal.session)
+    assert "has withdrawn" in (lab.folder / "quality.html").read_text(encoding="utf-8")
+
+
 def test_a_damaged_log_and_a_wrong_folder_bring_warnings_that_stay_in_view(browser, small_study):
     with watching(browser, small_study / "sesion-001") as page:
         page.advises("no_study", saying="There is no folder")
