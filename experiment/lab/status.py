@@ -9,7 +9,7 @@ from analysis.scoring.participant import participant_row, session_facts
 from analysis.session import events as log
 from analysis.session.duplicate_ids import without_twins
 from analysis.session.folder import Session, open_session, require_found
-from analysis.session.visits import by_person
+from analysis.session.visits import by_person, holds_place
 from analysis.session.withdrawals import explain_doubt
 from analysis.settings import find_config, read_changes, resolve_game, resolve_scoring
 from experiment.lab.backup_receipt import is_backed_up
@@ -55,7 +55,7 @@ def _balance(sessions: list[Session]) -> list[str]:
     held = Counter(
         visits[0].header.assignment.cell
         for visits in dealt
-        if any(one.status == "included" for one in visits)
+        if holds_place(visits)
     )
     counts = "; ".join(f"{cell}: {count}" for cell, count in sorted(held.items()))
     return [f"People who are not marked excluded or withdrawn: {counts}."] if held else []
