@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.report.build import write_report
-from analysis.report.catalogue import BY_CONSTRUCTION, TESTS
+from analysis.report.catalogue import TESTS
 from analysis.report.findings import make_tables
 from analysis.report.learning import fit_learning
 from analysis.report.results import ALPHA, run_tests
@@ -61,7 +61,7 @@ def null(folder, participants, seed, studies):
         .groupby("id", sort=False)[["fitted", "significant", "as_in_paper"]]
         .sum()
     )
-    print(counts.assign(by_construction=counts.index.isin(BY_CONSTRUCTION)).to_string())
+    print(counts.to_string())
     of_groups = significant[results["id"].isin([test.id for test in TESTS if test.involves_group]).to_numpy()]
     print(
         f"Tests that involve the anxiety group: {of_groups.sum()} of {len(of_groups)} ({of_groups.mean():.1%})"

@@ -16,7 +16,7 @@ from analysis.report.hypothesis import Table
 from analysis.report.learning import CACHE_NAME, METHOD
 from analysis.report.methods import methods_text
 from analysis.report.page import report_page
-from analysis.report.r_script import r_script
+from analysis.report.r_script import controlled_tables, r_script
 from analysis.report.sample import Sample, require_one_protocol
 from analysis.session.folder import require_sessions
 from analysis.study import load_study
@@ -80,7 +80,7 @@ def write_report(
 def _write_tables(findings: Findings, folder: Path) -> None:
     write_csv(findings.results, folder / "results.csv")
     write_csv(findings.sensitivity, folder / "sensitivity.csv")
-    tables = {name: getattr(findings.tables, name) for name in get_args(Table)}
+    tables = {name: getattr(findings.tables, name) for name in get_args(Table)} | controlled_tables(findings)
     if len((learning := findings.learning).fits):
         tables |= {"fits": learning.fits, "comparison": learning.comparison}
     (folder / "tables").mkdir()
@@ -93,8 +93,8 @@ def _write_texts(findings: Findings, folder: Path) -> None:
     texts = {
         PAGE_NAME: report_page(findings, figures, methods),
         "methods.txt": methods,
-        "refit.R": r_script(findings.results),
-        **{f"figures/{name}.svg": svg for name, svg in figures.items()},
+        "refit.R": r_script(findings),
+        **{f"figures/{name}.svg": drawn.svg for name, drawn in figures.items()},
     }
     (folder / "figures").mkdir()
     for name, text in texts.items():

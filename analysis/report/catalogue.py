@@ -1,7 +1,7 @@
-"""The paper's 25 tests, as data. `variables.py` defines the tables and columns that they name."""
+"""The paper's 25 tests and two that we add, as data. `variables.py` defines their tables and columns."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from analysis.report.hypothesis import Hypothesis
 
@@ -13,11 +13,16 @@ HIGH_ANXIETY = "anxiety > 0"
 class PaperTest(Hypothesis):
     """One of the paper's tests. `sign` is the sign that `term` has, under our coding, if it goes the paper's way.
 
-    `claim` says that in words: its braces hold the paper's word, and then the opposite word.
+    `claim` says that in words: its braces hold the paper's word, and then the opposite word. `paper_t` is
+    None for a test that the paper implies but does not report. `same_as` names another test of the same contrast.
+    `is_learning_check` marks a result that arises in anyone who follows the partners' returns.
     """
 
-    paper_t: float
+    paper_t: float | None
     claim: str
+    _: KW_ONLY
+    same_as: str = ""
+    is_learning_check: bool = False
 
     @property
     def involves_group(self) -> bool:
@@ -32,7 +37,8 @@ TESTS = (
     PaperTest("2A", "eu ~ h_z", "h_z", "h_z", +1, 18.37,
               "EU {rises|falls} with H"),
     PaperTest("2B", "z ~ is_h * adjust", "is_h:adjust", "is_h * adjust", +1, 9.75,
-              "From exploit to adjust periods, the balance shifts {from EU to H|from H to EU}", table="stacked"),
+              "From exploit to adjust periods, the balance shifts {from EU to H|from H to EU}", table="stacked",
+              same_as="2C"),
     PaperTest("2C", "delta ~ adjust", "adjust", "adjust", +1, 11.65,
               "Δε is {higher|lower} in adjust periods than in exploit periods"),
     PaperTest("2D-a", "beta_h ~ optimal", "optimal", "", -1, -4.84,
@@ -65,18 +71,19 @@ TESTS = (
     PaperTest("3F-b", "pupil ~ loss", "loss", "loss", -1, 2.79,
               "In the high-anxiety group, the pupil's response is {lower|higher} in losses than in gains",
               where=HIGH_ANXIETY),
-    PaperTest("4B", "model_h ~ adjust", "adjust", "adjust", +1, 5.02,
-              "The learning model's H is {higher|lower} in adjust periods than in exploit periods"),
-    PaperTest("4C", "model_h ~ loss * anxiety", "loss:anxiety", "loss", -1, 6.31,
+    PaperTest("4B", "model_h_averaged ~ adjust", "adjust", "adjust", +1, 5.02,
+              "The learning model's H is {higher|lower} in adjust periods than in exploit periods",
+              is_learning_check=True),
+    PaperTest("4C", "model_h_averaged ~ loss * anxiety", "loss:anxiety", "loss", -1, 6.31,
               "The learning model's H in losses, relative to gains, is {lower|higher} in the high-anxiety group "
               "than in the low"),
     PaperTest("4D", "gamma0 ~ loss * anxiety", "loss:anxiety", "", -1, -2.33,
               "The high-anxiety group keeps gains and forgets losses {more|less} than the low", table="decay"),
-    PaperTest("4E", "kl ~ eu_z * anxiety", "eu_z:anxiety", "", -1, -2.56,
+    PaperTest("4E", "model_kl_averaged ~ eu_z * anxiety", "eu_z:anxiety", "", -1, -2.56,
               "Low EU with a trustworthy partner goes with straying from the ideal learner once that partner "
               "turns, {more|less} so in the high-anxiety group than in the low", table="reversals"),
     PaperTest("S1A", "return_rate ~ predicted_z", "predicted_z", "predicted_z", +1, 33.87,
-              "The return rate {rises|falls} with the rate that gaze predicted"),
+              "The return rate {rises|falls} with the rate that gaze predicted", is_learning_check=True),
     PaperTest("S1B-a", "h ~ optimal", "optimal", "optimal", -1, -6.77,
               "H is {higher|lower} on suboptimal choices than on optimal ones"),
     PaperTest("S1B-b", "eu ~ optimal", "optimal", "optimal", +1, 10.26,
@@ -89,21 +96,14 @@ TESTS = (
     PaperTest("S2-b", "investment_sd ~ h_z * loss * anxiety", "h_z:loss:anxiety", "h_z * loss", -1, 1.95,
               "The high-anxiety group's slope of choice variability on H, relative to the low group's, is "
               "{lower|higher} in losses than in gains", table="blocks"),
+    # An effect in one group, with none shown in the other, does not show that the groups differ.
+    PaperTest("3F-c", "pupil ~ adjust * loss * anxiety", "adjust:loss:anxiety", "adjust * loss", -1, None,
+              "The effect in 3F-a is {smaller|larger} in the high-anxiety group than in the low"),
+    PaperTest("3F-d", "pupil ~ loss * anxiety", "loss:anxiety", "loss", -1, None,
+              "Losses lower the pupil's response {more|less} in the high-anxiety group than in the low"),
 )
 # fmt: on
 
 BY_ID = {test.id: test for test in TESTS}
-
-_MIDPOINT = (
-    "H is high whenever gaze rests near the bar's midpoint, so the paper's result also arises in anyone who "
-    "simply looks near the last return."
-)
-_FOLLOWS = "The paper's result arises in anyone who follows the partners' returns."
-
-# Tests that are significant in simulated people who learn, but have none of the paper's effects.
-BY_CONSTRUCTION = {
-    "2A": "H and EU come from the same gaze samples, so some of this arises with no learning at all.",
-    **dict.fromkeys(["2B", "2C", "S1B-a", "S1C"], _MIDPOINT),
-    **dict.fromkeys(["4B", "S1A"], _FOLLOWS),
-    "S1B-b": "In simulated people with no planted effect, this often comes out opposite to the paper.",
-}
+# What the headline counts: each of the paper's own contrasts, once.
+FINDINGS = tuple(test for test in TESTS if test.paper_t is not None and not test.same_as)

@@ -6,11 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.report.learning import Learning, fit_learning
-from analysis.report.no_learning import NoLearning, without_learning
+from analysis.report.moved_gaze import with_moved_gaze
 from analysis.report.results import run_tests
 from analysis.report.sample import Sample
 from analysis.report.sensitivity import run_checks
 from analysis.report.variables import Tables, code_design
+from analysis.report.verdicts import with_verdicts
 
 
 @dataclass(frozen=True)
@@ -20,18 +21,17 @@ class Findings:
     tables: Tables
     results: pd.DataFrame
     sensitivity: pd.DataFrame
-    no_learning: NoLearning | None
 
 
 def analyse(sample: Sample, cache: Path) -> Findings:
     learning = fit_learning(sample.trials_by_game(), sample.study.scoring.models, cache=cache)
     tables = make_tables(sample, learning)
     results = run_tests(tables, nobody=sample.why_nobody)
-    no_learning = without_learning(tables, sample.study.gaze_traces(), results)
-    return Findings(sample, learning, tables, results, run_checks(tables, results), no_learning)
+    sensitivity = run_checks(tables, results)
+    return Findings(sample, learning, tables, with_verdicts(results, sensitivity), sensitivity)
 
 
 def make_tables(sample: Sample, learning: Learning) -> Tables:
     coded = pd.concat(code_design(trials, game) for game, trials in sample.trials_by_game().items())
     answered = coded[coded["missed"] == 0].merge(learning.trials, on=["participant", "trial"], how="left")
-    return Tables(answered, learning.parameters)
+    return Tables(with_moved_gaze(answered, sample.study.gaze_traces()), learning.parameters)

@@ -16,7 +16,7 @@ from analysis.task.game import Game
 
 CACHE_NAME = ".trustgaze-report-cache"
 METHOD: Method = "posterior"
-_VALUES = ["model_h", "kl", "simulated_investment"]
+_VALUES = ["model_h", "kl", "model_h_averaged", "model_kl_averaged", "simulated_investment"]
 
 
 def _no_rows(*columns: str) -> pd.DataFrame:
@@ -85,6 +85,9 @@ def fit_learning(
 
 def _trial_values(fits: Fits) -> pd.DataFrame:
     values = fits.trials.assign(
-        model_h=fits.trials["h"], simulated_investment=simulate_choices(fits, seed=fits.seed)["investment"]
+        model_h=fits.trials["h"],
+        model_h_averaged=fits.trials["h_averaged"],
+        model_kl_averaged=fits.trials["kl_averaged"],
+        simulated_investment=simulate_choices(fits, seed=fits.seed)["investment"],
     )
     return values[["participant", "trial", *_VALUES]]

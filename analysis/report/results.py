@@ -1,21 +1,25 @@
 """Fits a test to its table, or says why the data cannot support it."""
 
+import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from analysis.common.column import Column, Row
 from analysis.common.tables import table
 from analysis.report.catalogue import HIGH_ANXIETY, LOW_ANXIETY, TESTS, PaperTest
 from analysis.report.hypothesis import Hypothesis
-from analysis.report.mixed import CannotFit, fit_mixed
+from analysis.report.mixed import CannotFit, MixedFit, fit_mixed
 from analysis.report.variables import MIN_TRIALS_FOR_SLOPES, Tables, subset
 
 ALPHA = 0.05
 MIN_PARTICIPANTS = 3
 MIN_IN_GROUP = 2
-SINGULAR = "Singular fit: a random effect has no variance of its own, so df may be too high."
+SINGULAR = "Singular fit: a random effect has no variance of its own."
+LIMITED_DF = "The degrees of freedom are limited by the number of participants."
 
 RESULT_COLUMNS = (
     Column("id", "text", "", "The paper's figure and panel"),
@@ -24,7 +28,7 @@ RESULT_COLUMNS = (
     Column("estimate", "number", "", "In the outcome's units"),
     Column("se", "number", "", "Its standard error"),
     Column("t", "number", "", "estimate / se"),
-    Column("df", "number", "", "Satterthwaite's degrees of freedom"),
+    Column("df", "number", "", "Satterthwaite's degrees of freedom, or fewer if the participants are fewer"),
     Column("p", "number", "", "Two-sided"),
     Column("p_holm", "number", "", "Holm-adjusted over the tests that could be fitted"),
     Column("n_participants", "integer", "", "Participants with a row in the test"),
@@ -80,7 +84,10 @@ def run_test(test: PaperTest, tables: Tables, *, nobody: str = "") -> Row:
 
 def rows_of(test: Hypothesis, tables: Tables) -> pd.DataFrame:
     """Select the rows that a test uses: those in its subset that have a value for everything in its formula."""
-    return subset(getattr(tables, test.table), test.where)[["participant", *test.columns]].dropna()
+    rows, names = getattr(tables, test.table), ["participant", *test.columns]
+    return subset(rows[[name for name in rows if name in names or name in test.where]], test.where)[
+        names
+    ].dropna()
 
 
 def holm(p: pd.Series) -> pd.Series:
@@ -102,12 +109,37 @@ def fit_test(test: Hypothesis, data: pd.DataFrame) -> Row:
         notes = [f"Simplified: with the full random slopes, {failure}." for failure in failures[:1]]
         if failures and formula.endswith("(1 | participant)"):
             notes.append("With no random slope, p may be too small.")
+        if fit.singular:
+            notes.append(SINGULAR)
+        if found["df"] > (most := _most_df(test, fit, data, is_doubtful=bool(notes))) + 1e-3:
+            found |= {"df": most, "p": 2 * special.stdtr(most, -abs(found["t"]))}
+            notes.append(LIMITED_DF)
         return found | {
             "formula": formula,
             "same_direction": int(found["estimate"] * test.sign > 0) if test.sign else None,
-            "note": " ".join([*notes, *([SINGULAR] if fit.singular else [])]) or None,
+            "note": " ".join(notes) or None,
         }
     raise failures[-1]
+
+
+def _most_df(test: Hypothesis, fit: MixedFit, data: pd.DataFrame, *, is_doubtful: bool) -> float:
+    """Give the degrees of freedom that the test would have on one number from each participant.
+
+    Satterthwaite's method can count rows instead, above all where a variance is estimated as 0. So the limit
+    applies to every effect between people, and to a random slope's mean if the fit is singular or simplified.
+    """
+    first = data.groupby("participant")[test.columns].transform("first")
+    between = {name for name in test.columns if first[name].equals(data[name])}
+    tested = set(test.term.split(":"))
+    if not (tested & between or (is_doubtful and tested <= set(re.findall(r"\w+", test.slopes)))):
+        return math.inf
+    # Each coefficient that describes how the same effect differs between people uses one up.
+    used = sum(
+        set(term.split(":")) - between - {"(Intercept)"} == tested - between for term in fit.terms.index
+    )
+    if (most := data["participant"].nunique() - used) < 1:
+        raise CannotFit("it has too few participants for its effects between people")
+    return float(most)
 
 
 def _require_measures(test: PaperTest, trials: pd.DataFrame) -> None:

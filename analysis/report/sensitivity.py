@@ -7,12 +7,11 @@ import pandas as pd
 
 from analysis.common.column import Column, Row
 from analysis.common.tables import table
-from analysis.report.catalogue import TESTS, PaperTest
+from analysis.report.catalogue import BY_ID, TESTS, PaperTest
+from analysis.report.controls import with_covariates
 from analysis.report.results import RESULT_COLUMNS, run_test
-from analysis.report.variables import Measures, Tables
-
-_GAZE = frozenset({"h", "eu", "h_z", "eu_z", "delta", "z", "beta_h", "beta_eu"})
-_PUPIL = frozenset({"pupil", "beta_h", "beta_eu"})
+from analysis.report.variables import GAZE_VARIABLES, PAPER_MEASURES, PUPIL_VARIABLES, Measures, Tables
+from analysis.report.verdicts import PAPER_SCORING, run_controls
 
 
 @dataclass(frozen=True)
@@ -35,55 +34,46 @@ class SensitivityCheck:
         return not self.touches or not self.touches.isdisjoint(test.columns)
 
     def tables(self, tables: Tables) -> Tables:
-        answered = tables.answered
-        if self.without_doubters:
-            answered = answered[answered["doubted_partners"].fillna(0) == 0]
-        return Tables(answered, tables.parameters, self.measures, [self.covariate] if self.covariate else [])
-
-    def variant(self, test: PaperTest) -> PaperTest:
-        # For the slopes table, the covariate is already in each participant's own regression.
-        if not self.covariate or test.table == "slopes":
-            return test
-        # In the stacked table one coefficient would have to serve both H and EU.
-        added = f"is_h * {self.covariate}" if test.table == "stacked" else self.covariate
-        return dataclasses.replace(test, fixed=f"{test.fixed} + {added}")
+        if not self.without_doubters:
+            return tables.scored_as(self.measures)
+        return Tables(tables.answered[tables.answered["doubted_partners"].fillna(0) == 0], tables.parameters)
 
 
 CHECKS = (
     SensitivityCheck(
-        "paper_scoring",
-        "The paper's scoring",
-        "H, EU and the pupil by the paper's procedure, which keeps half-blinks and the gaze from before the "
+        PAPER_SCORING,
+        "Scored as in the paper",
+        "Gaze and the pupil by the paper's procedure, which keeps half-blinks and the gaze from before the "
         "first saccade, and takes the baseline's first bin.",
-        _GAZE | _PUPIL,
-        Measures(h="h_gaze_paper", eu="eu_gaze_paper", pupil="pupil_area_change_pct_paper"),
+        GAZE_VARIABLES | PUPIL_VARIABLES | {"predicted_z"},
+        PAPER_MEASURES,
     ),
     SensitivityCheck(
         "trimmed_gaze",
         "Trimmed gaze",
         "H and EU without a fixed time at the start of the prediction, wherever the first saccade fell.",
-        _GAZE,
+        GAZE_VARIABLES,
         Measures(h="h_gaze_trimmed", eu="eu_gaze_trimmed"),
     ),
     SensitivityCheck(
         "late_baseline",
         "Late pupil baseline",
         "The pupil against a shorter stretch at the very end of the baseline, when it has had longest to settle.",
-        _PUPIL,
+        PUPIL_VARIABLES,
         Measures(pupil="pupil_area_change_pct_late_baseline"),
     ),
     SensitivityCheck(
         "time_on_bar",
         "Covariate: time on the bar",
         "A longer look has more chances to spread out and to cross the midpoint.",
-        _GAZE,
+        GAZE_VARIABLES,
         covariate="time_on_bar_z",
     ),
     SensitivityCheck(
         "midpoint_distance",
         "Covariate: midpoint distance",
         "H is high whenever gaze rests near the bar's midpoint, however sure the participant is.",
-        _GAZE,
+        GAZE_VARIABLES,
         covariate="midpoint_distance_z",
     ),
     SensitivityCheck(
@@ -101,18 +91,23 @@ SENSITIVITY_COLUMNS = (
 
 
 def run_checks(tables: Tables, results: pd.DataFrame) -> pd.DataFrame:
-    """Return the table of sensitivity.csv, which has a row for each check of each test that was fitted."""
+    """Return the table of sensitivity.csv, with a row for each control and check of each fitted test."""
     fitted = results.dropna(subset="t").set_index("id", drop=False)
     rows: list[Row] = []
+    for id in fitted.index:
+        rows += run_controls(BY_ID[id], tables, fitted.loc[id].to_dict())
     for check in CHECKS:
         changed = check.tables(tables)
+        covariates = [check.covariate] if check.covariate else []
         is_unchanged = check.without_doubters and len(changed.answered) == len(tables.answered)
         for test in TESTS:
             if test.id in fitted.index and check.applies_to(test):
                 row = (
                     _unchanged(fitted.loc[test.id].to_dict(), tables)
                     if is_unchanged
-                    else run_test(check.variant(test), changed, nobody="everyone doubted the partners")
+                    else run_test(
+                        *with_covariates(test, changed, covariates), nobody="everyone doubted the partners"
+                    )
                 )
                 rows.append(row | {"check": check.id})
     return table(rows, SENSITIVITY_COLUMNS)

@@ -16,17 +16,26 @@ from analysis.study.delta_epsilon import delta_epsilon, z_scored
 from analysis.task.game import Game
 
 MIN_TRIALS_FOR_SLOPES = 8
-COVARIATES = ("time_on_bar_z", "midpoint_distance_z")
+COVARIATES = ("time_on_bar_z", "midpoint_distance_z", "time_z", "stake")
+# The columns, in any table, that are made from H and EU, and those that are made from the pupil's response.
+GAZE_VARIABLES = frozenset({"h", "eu", "h_z", "eu_z", "delta", "z", "beta_h", "beta_eu"})
+PUPIL_VARIABLES = frozenset({"pupil", "beta_h", "beta_eu"})
 _PERSON = ["participant", "anxiety"]
 
 
 @dataclass(frozen=True)
 class Measures:
-    """Which of the export's columns stand for H, EU and the pupil's response."""
+    """Which of the export's columns stand for H, EU, the pupil's response and the predicted return."""
 
     h: str = "h_gaze"
     eu: str = "eu_gaze"
     pupil: str = "pupil_area_change_pct"
+    predicted: str = "predicted_return"
+
+
+PAPER_MEASURES = Measures(
+    "h_gaze_paper", "eu_gaze_paper", "pupil_area_change_pct_paper", "predicted_return_paper"
+)
 
 
 def contrast(values: pd.Series, plus: object, minus: object) -> pd.Series:
@@ -52,6 +61,7 @@ def code_design(trials: pd.DataFrame, game: Game) -> pd.DataFrame:
         adjust=contrast(trials["policy_period"], "adjust", "exploit"),
         loss=contrast(trials["valence"], "loss", "gain"),
         optimal=contrast(trials["optimal_choice"], 1, 0),
+        stake=contrast(trials["investment"], game.high_stake_dollars, game.low_stake_dollars),
         neutral=np.select([is_neutral, is_extreme], [0.5, -0.5], np.nan),
         reversal=_reversals(trials),
         break_even_pct=100 * game.break_even,
@@ -72,21 +82,36 @@ class Tables:
     parameters: pd.DataFrame
     measures: Measures = dataclasses.field(default_factory=Measures)
     covariates: Sequence[str] = ()
+    _variants: dict[object, "Tables"] = dataclasses.field(default_factory=dict, init=False, repr=False)
+
+    def scored_as(self, measures: Measures, covariates: Sequence[str] = ()) -> "Tables":
+        """Give the same trials' tables with other measures or covariates. Each set is made only once."""
+        if (key := (measures, tuple(covariates))) == (self.measures, tuple(self.covariates)):
+            return self
+        return self._variants.setdefault(key, Tables(self.answered, self.parameters, *key))
 
     @functools.cached_property
     def trials(self) -> pd.DataFrame:
         answered = self.answered
         h, eu = answered[self.measures.h], answered[self.measures.eu]
+        # A tracker's units of area are arbitrary, so a baseline is compared only with that person's others.
+        baseline = _log(answered["pupil_baseline"])
+        baseline -= baseline.groupby(answered["participant"]).transform("mean")
+        to_break_even = answered[self.measures.predicted] / answered["investment"]
         return answered.assign(
             h=h,
             eu=eu,
             h_z=z_scored(h),
             eu_z=z_scored(eu),
             delta=delta_epsilon(h, eu),
+            eu_less_shuffled=eu - answered["shuffled_slope"] * h,
             pupil=answered[self.measures.pupil],
-            predicted_z=z_scored(answered["predicted_rate"]),
+            predicted_z=z_scored(to_break_even * answered["break_even_pct"]),
             time_on_bar_z=z_scored(answered["gaze_bins"].astype(float)),
             midpoint_distance_z=z_scored(answered["midpoint_distance"]),
+            time_z=z_scored(answered["trial"].astype(float)),
+            baseline_z=z_scored(baseline),
+            prediction_time_z=z_scored(_log(answered["prediction_rt_s"])),
         )
 
     @functools.cached_property
@@ -99,14 +124,14 @@ class Tables:
     @functools.cached_property
     def slopes(self) -> pd.DataFrame:
         """Each participant's regression of the pupil on H and EU, for optimal and suboptimal choices."""
-        predictors = ["h_z", "eu_z", *self.covariates]
-        usable = self.trials.dropna(subset=["pupil", "optimal", *predictors])
-        rows = []
-        for key, trials in usable.groupby([*_PERSON, "optimal"], dropna=False):
-            design = np.column_stack([np.ones(len(trials)), trials[predictors]])
-            betas, _, rank, _ = np.linalg.lstsq(design, trials["pupil"].to_numpy(float), rcond=1e-8)
-            if len(trials) >= MIN_TRIALS_FOR_SLOPES and rank == design.shape[1]:
-                rows.append((*key, len(trials), betas[1], betas[2]))
+        numbers = ["optimal", "pupil", "h_z", "eu_z", *self.covariates]
+        usable = self.trials[[*_PERSON, *numbers]].dropna(subset=numbers)
+        values, people = usable[numbers].to_numpy(float), usable[_PERSON].to_numpy()
+        rows = [
+            (*people[own[0]], *found)
+            for own in usable.groupby("participant").indices.values()
+            for found in _own_slopes(values[own])
+        ]
         return pd.DataFrame(rows, columns=[*_PERSON, "optimal", "n_trials", "beta_h", "beta_eu"])
 
     @functools.cached_property
@@ -130,8 +155,40 @@ class Tables:
         """A row for each turn from gains to losses: EU while exploiting the gains, and KL while adjusting."""
         trials, keys = self.trials.dropna(subset="reversal"), [*_PERSON, "trajectory", "reversal"]
         before = trials[trials["loss"] < 0].groupby(keys, dropna=False)[["eu", "eu_z", *COVARIATES]].mean()
-        after = trials[trials["loss"] > 0].groupby(keys, dropna=False)[["kl"]].mean()
+        after = trials[trials["loss"] > 0].groupby(keys, dropna=False)[["model_kl_averaged"]].mean()
         return before.reset_index().merge(after.reset_index(), on=keys)
+
+
+def _log(values: pd.Series) -> pd.Series:
+    return values.where(values > 0).astype(float).transform(np.log)
+
+
+def _own_slopes(trials: np.ndarray) -> list[tuple[float, int, float, float]]:
+    """Regress one person's pupil on H and EU. `trials` has `optimal`, the pupil, H, EU and then any covariates.
+
+    Each kind of choice has its own intercept and slopes. The kinds share the covariates' coefficients, since
+    suboptimal choices are too few to estimate those as well.
+    """
+    own = np.column_stack([np.ones(len(trials)), trials[:, 2:4]])
+    kinds = {
+        kind: rows
+        for kind in (-0.5, 0.5)
+        if (rows := trials[:, 0] == kind).sum() >= MIN_TRIALS_FOR_SLOPES
+        and np.linalg.matrix_rank(own[rows], rtol=1e-8) == 3
+    }
+    if not kinds:
+        return []
+    used = np.logical_or.reduce(list(kinds.values()))
+    covariates = trials[used, 4:]
+    blocks = [own[used] * rows[used, None] for rows in kinds.values()]
+    design = np.column_stack([*blocks, covariates[:, np.ptp(covariates, axis=0) > 0]])
+    betas, _, rank, _ = np.linalg.lstsq(design, trials[used, 1], rcond=1e-8)
+    if rank < design.shape[1]:
+        return []
+    return [
+        (kind, int(rows.sum()), betas[3 * index + 1], betas[3 * index + 2])
+        for index, (kind, rows) in enumerate(kinds.items())
+    ]
 
 
 def _stack(

@@ -31,6 +31,6 @@ def report(
         include_pilots=include_pilots,
         pool_protocols=pool_protocols,
     )
-    fitted = written.results["t"].count()
-    terminal.say(f"Fitted {fitted} of the paper's {len(written.results)} tests. Open {written.page}")
+    papers = written.results.dropna(subset="paper_t")
+    terminal.say(f"Fitted {papers['t'].count()} of the paper's {len(papers)} tests. Open {written.page}")
     terminal.report(written.notices, written.problems)

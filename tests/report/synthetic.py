@@ -39,11 +39,16 @@ def _noise(people):
         gaze_bins=random.integers(5, 60, size),
         pupil_area_change_pct=pupil,
         pupil_area_change_pct_late_baseline=pupil,
-        model_h=random.uniform(0, 1, size),
-        kl=random.uniform(0, 1, size),
+        model_h_averaged=random.uniform(0, 1, size),
+        model_kl_averaged=random.uniform(0, 1, size),
         gamma0_pos=random.uniform(0, 1, size),
         gamma0_neg=random.uniform(0, 1, size),
         doubted_partners=0,
+        predicted_return_paper=lambda trials: trials.predicted_return,
+        pupil_baseline=random.uniform(900, 1100, size),
+        prediction_rt_s=random.uniform(1, 3, size),
+        h_of_position=0.0,
+        shuffled_slope=0.0,
     )
 
 
@@ -53,4 +58,8 @@ def noise_trials(people=12):
 
 def tables_of(trials):
     parameters = trials.groupby("participant")[["gamma0_pos", "gamma0_neg"]].mean()
-    return Tables(code_design(trials, GAME), parameters)
+    less_position = {
+        "h_gaze_less_position": trials.h_gaze - trials.h_of_position,
+        "eu_gaze_less_position": trials.eu_gaze,
+    }
+    return Tables(code_design(trials.assign(**less_position), GAME), parameters)

@@ -27,12 +27,16 @@ from experiment.storage.journal import open_journal
 from tests.browser import chromium
 from tests.support import read_rows, trustgaze
 
-COLUMNS = "id formula term estimate se t df p p_holm n_participants n_rows paper_t same_direction note"
+COLUMNS = """id formula term estimate se t df p p_holm n_participants n_rows paper_t same_direction note
+verdict confound controlled_estimate controlled_t controlled_df controlled_p
+paper_scoring_estimate paper_scoring_t paper_scoring_df paper_scoring_p"""
 PAPER_TESTS = """2A 2B 2C 2D-a 2D-b 3A-a 3A-b 3B 3C-a 3C-b 3D-a 3D-b 3E 3F-a 3F-b 4B 4C 4D 4E
-S1A S1B-a S1B-b S1C S2-a S2-b"""
+S1A S1B-a S1B-b S1C S2-a S2-b 3F-c 3F-d"""
 FIGURES = (
     "1B 2A 2B 2C 2D 3A 3B 3C 3D 3E 3F 4A 4B 4C 4D 4E S1A S1B S1C S2 S3 S4 gaze no-learning pupil quality"
 )
+
+A4_TEXT_PX = 680  # 210 mm, less the page's margins.
 
 pytestmark = pytest.mark.slow
 
@@ -127,6 +131,9 @@ def test_lme4_agrees(report, tmp_path):
     )
     assert theirs["n_rows"].to_dict() == ours["n_rows"].to_dict()
     assert list(theirs["t"]) == pytest.approx(list(ours["t"]), abs=0.01)
+    with_controls = theirs["controlled_t"].dropna()
+    assert len(with_controls) == 24
+    assert list(with_controls) == pytest.approx(list(ours["controlled_t"][with_controls.index]), abs=0.01)
     inside = ~theirs["singular"] & ours["note"].isna()
     assert list(theirs["df"][inside]) == pytest.approx(list(ours["df"][inside]), rel=0.01)
 
@@ -158,12 +165,37 @@ def test_the_page_stands_alone_in_a_browser(report, tmp_path):
         assert "Excluded by the operator" in each("#excluded", "e.innerText")[0]
         for row in read_rows(report / "results.csv"):
             cells = each(f"#test-{row['id']} .main td", "e.innerText.replace('−', '-')")
-            assert [float(cells[3]), float(cells[8])] == pytest.approx(
-                [float(row["t"]), float(row["paper_t"])], abs=0.0051
-            )
+            assert float(cells[3]) == pytest.approx(float(row["t"]), abs=0.0051)
+            assert cells[8] == (f"{float(row['paper_t']):.2f}" if row["paper_t"] else "–")
+            assert each(f"#test-{row['id']} .verdict", "e.classList[1]") == [row["verdict"]]
         assert "Trimmed gaze" in each("#test-2C", "e.innerText")[0]
         assert "With no learning at all, EU" in each("main", "e.innerText")[0]
-        assert each("html", "e.scrollWidth <= e.clientWidth") == [True]
+        counts = each("#verdicts tbody strong", "+e.innerText")
+        verdicts = [row["verdict"] for row in read_rows(report / "results.csv")[:25] if row["id"] != "2B"]
+        assert (counts[0], sum(counts)) == (verdicts.count("replicated"), 24)
+        assert all("N = " in caption for caption in each("figcaption", "e.innerText"))
+        for file in each('a:not([href^="#"])', "e.getAttribute(`href`)"):
+            assert (report / file).exists()
+
+
+@pytest.mark.parametrize(("media", "width"), [("screen", 1280), ("screen", 360), ("print", A4_TEXT_PX)])
+def test_the_page_fits_the_window_and_the_paper(report, media, width):
+    with chromium() as page:
+        size = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+        page.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+        page.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": media})
+        page.get((report / "report.html").as_uri())
+        too_wide = """return [...document.querySelectorAll('html, .scroll, figure')]
+            .filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.innerText.slice(0, 60))"""
+        assert page.execute_script(too_wide) == []
+        if media == "screen":
+            figure_top, contents_top, contents_bottom = page.execute_script(
+                """[...document.querySelectorAll('#tests a')].find(a => a.innerText == '3C-b').click()
+                const [figure, contents] = ['#figure-3C', 'nav']
+                    .map(s => document.querySelector(s).getBoundingClientRect())
+                return [figure.top, contents.top, contents.bottom]"""
+            )
+            assert 0 <= contents_top < contents_bottom <= figure_top < 200
 
 
 def test_one_participant_with_no_group_gives_figures_and_a_reason_for_each_test(study, tmp_path):
@@ -172,7 +204,12 @@ def test_one_participant_with_no_group_gives_figures_and_a_reason_for_each_test(
     written = write_report(session, tmp_path / "out")
     assert written.results["t"].isna().all()
     assert written.results["note"].str.contains("has 1\\.|anxiety group").all()
-    assert "No group" in (tmp_path / "out" / "figures" / "3B.svg").read_text(encoding="utf-8")
+    assert set(written.results["verdict"]) == {"not_testable"}
+    assert "No group" in (tmp_path / "out" / "figures" / "3C.svg").read_text(encoding="utf-8")
+    assert not (tmp_path / "out" / "figures" / "3B.svg").exists()
+    page = written.page.read_text(encoding="utf-8")
+    assert "trustgaze import-scores" in page
+    assert "confidence intervals" not in page
 
 
 def test_no_questionnaires_still_give_the_tests_that_need_no_group(study, tmp_path, no_figures):

@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.report import results
-from analysis.report.catalogue import BY_CONSTRUCTION, BY_ID, TESTS
+from analysis.report.catalogue import BY_ID, TESTS
 from analysis.report.mixed import CannotFit
-from analysis.report.page import Statement
 from analysis.report.results import holm, run_test, run_tests
 from analysis.report.sensitivity import run_checks
 from tests.report.synthetic import noise_trials, tables_of
@@ -33,16 +32,18 @@ FINDINGS = {
     "3E": (PUPIL, f"2 * ({ADJUST} & {LOW})"),
     "3F-a": (PUPIL, f"3 * ({ADJUST} & {LOSS} & {LOW})"),
     "3F-b": (PUPIL, f"-2 * ({LOSS} & {HIGH})"),
-    "4B": ("model_h", ADJUST),
-    "4C": ("model_h", f"-1 * ({LOSS} & {HIGH})"),
+    "4B": ("model_h_averaged", ADJUST),
+    "4C": ("model_h_averaged", f"-1 * ({LOSS} & {HIGH})"),
     "4D": ("gamma0_pos", HIGH),
-    "4E": ("kl", f"-50 * eu_before * {HIGH}"),
+    "4E": ("model_kl_averaged", f"-50 * eu_before * {HIGH}"),
     "S1A": ("return_rate", "predicted_return / investment"),
     "S1B-a": ("h_gaze", "optimal_choice == 0"),
     "S1B-b": ("eu_gaze", "optimal_choice == 1"),
     "S1C": ("h_gaze", "valence == 'neutral'"),
     "S2-a": ("h_gaze", f"block_sd * {LOW} - block_sd * {HIGH}"),
     "S2-b": ("h_gaze", f"block_sd * (1 - 2 * ({HIGH} & {LOSS}))"),
+    "3F-c": (PUPIL, f"3 * ({ADJUST} & {LOSS} & {LOW})"),
+    "3F-d": (PUPIL, f"-2 * ({LOSS} & {HIGH})"),
 }
 GROUP_COMPARISONS = [
     "3A-a",
@@ -58,6 +59,8 @@ GROUP_COMPARISONS = [
     "4E",
     "S2-a",
     "S2-b",
+    "3F-c",
+    "3F-d",
 ]
 
 
@@ -97,8 +100,12 @@ def test_an_estimate_is_a_difference_of_means():
             [name for name in GROUP_COMPARISONS if name != "3F-b"],
             "low-anxiety group",
         ),
-        ({PUPIL: np.nan}, ["2D-a", "2D-b", "3D-a", "3D-b", "3E", "3F-a", "3F-b"], "usable pupil"),
-        ({"model_h": 0.5}, ["4B", "4C"], "the same value in every row"),
+        (
+            {PUPIL: np.nan},
+            ["2D-a", "2D-b", "3D-a", "3D-b", "3E", "3F-a", "3F-b", "3F-c", "3F-d"],
+            "usable pupil",
+        ),
+        ({"model_h_averaged": 0.5}, ["4B", "4C"], "the same value in every row"),
     ],
     ids=["no questionnaires", "one group", "no pupil", "constant outcome"],
 )
@@ -184,25 +191,3 @@ def test_nobody_is_taken_to_have_believed_in_the_partners_unless_asked():
     checks = run_checks(tables, pd.DataFrame([run_test(BY_ID["4B"], tables)]))
     assert checks["t"].isna().all()
     assert "no included participant said" in checks["note"].item()
-
-
-@pytest.mark.parametrize(
-    ("p", "same", "verdict", "words"),
-    [
-        (0.01, 1, "same", "H is higher on suboptimal"),
-        (0.01, 0, "opposite", "H is lower on suboptimal"),
-        (0.2, 1, "unclear", "no clear evidence"),
-        (None, None, "untested", "could not be tested"),
-    ],
-)
-def test_a_findings_sentence_follows_its_result(p, same, verdict, words):
-    check = {"label": "Trimmed gaze", "p": 0.5, "same_direction": 1}
-    statement = Statement(BY_ID["S1B-a"], {"p": p, "p_holm": 0.3, "same_direction": same}, [check])
-    assert statement.verdict == verdict
-    assert words in statement.sentence
-    if p == 0.01:
-        assert statement.cautions == [
-            "It does not survive Holm's adjustment.",
-            "The verdict changes under “Trimmed gaze”.",
-            BY_CONSTRUCTION["S1B-a"],
-        ]

@@ -4,19 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.report.catalogue import BY_ID
 from analysis.report.figures.plots import interval
-from analysis.report.no_learning import move_looks, without_learning
-from analysis.report.results import run_test
+from analysis.report.moved_gaze import at_every_position
 from analysis.scoring.gaze import policy_uncertainty
 from tests.report.synthetic import noise_trials, tables_of
 
 
 def test_a_reversal_pairs_exploited_gains_with_the_losses_that_follow():
     trials = noise_trials(2)
-    trials = trials.assign(eu_gaze=trials.partner_round, kl=trials.partner_round)
+    trials = trials.assign(eu_gaze=trials.partner_round, model_kl_averaged=trials.partner_round)
     found = tables_of(trials).reversals.query("participant == 'p1'").set_index("trajectory")
-    assert found[["eu", "kl"]].to_dict("index") == {
+    assert found[["eu"]].assign(kl=found.model_kl_averaged).to_dict("index") == {
         "trustworthy": {"eu": np.mean([5, 6, 7, 8]), "kl": np.mean([13, 14, 15, 16])},
         "untrustworthy": {"eu": np.mean([21, 22, 23, 24]), "kl": np.mean([29, 30, 31, 32])},
     }
@@ -49,30 +47,13 @@ def test_a_persons_slopes_need_enough_trials():
 
 
 @given(st.integers(0, 10**6))
-def test_moving_looks_keeps_their_shapes_and_each_persons_own_predictions(seed):
+def test_a_moved_look_is_scored_as_if_it_had_been_recorded_there(seed):
     random = np.random.default_rng(seed)
-    looks = [
-        random.uniform(0.2, 0.8) + random.uniform(-0.05, 0.05, random.integers(5, 20)) for _ in range(10)
-    ]
-    people = [np.arange(4), np.arange(4, 10)]
-    moved = move_looks(looks, people, random)
-    assert [look.std() for look in moved] == pytest.approx([look.std() for look in looks])
-    for own in people:
-        assert sorted(moved[i].mean() for i in own) == pytest.approx(sorted(looks[i].mean() for i in own))
-
-
-def test_gaze_that_knows_nothing_owes_all_of_2a_to_geometry():
-    trials, random = noise_trials(), np.random.default_rng(0)
-    centres, spreads = (
-        random.uniform(0.3, 0.7, (len(trials), 1)),
-        random.uniform(0.01, 0.15, (len(trials), 1)),
-    )
-    looks = random.normal(centres, spreads, (len(trials), 20)).clip(0, 1)
-    tables = tables_of(trials.assign(h_gaze=list(map(policy_uncertainty, looks)), eu_gaze=looks.std(axis=1)))
-    traces = trials.loc[trials.index.repeat(20), ["participant", "trial"]].assign(position=looks.ravel())
-    found = without_learning(tables, traces, pd.DataFrame([run_test(BY_ID["2A"], tables)]))
-    assert found.shuffles["t"].min() > 5
-    assert found.slope == pytest.approx(found.observed_slope, rel=0.2)
+    looks = [random.normal(random.random(), 0.1, random.integers(1, 20)).clip(0, 1) for _ in range(5)]
+    h, eu = at_every_position(looks)
+    for shape, place in np.ndindex(5, 5):
+        moved = (looks[shape] - looks[shape].mean() + looks[place].mean()).clip(0, 1)
+        assert (h[shape, place], eu[shape, place]) == pytest.approx((policy_uncertainty(moved), moved.std()))
 
 
 def test_a_figures_interval_is_over_participants_and_needs_three():

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import matplotlib
 import pandas as pd
@@ -11,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from analysis.report.figures.captions import key_to_marks
 from analysis.report.figures.style import AXIS_LABELS, GREY, SETTINGS, SHADE
 from analysis.report.variables import subset
 
@@ -27,7 +29,7 @@ class Panel:
     """`plot` draws `y` against `x` from the rows of `table` that meet `where`, in the colours of `hue`.
 
     `shade` is a label and the condition of the values of `x` to shade. `level` is the column, or the value,
-    at which a dotted line is drawn across.
+    at which a dotted line is drawn across. `caption` joins the figure's own if this panel is drawn.
     """
 
     plot: Plot
@@ -39,6 +41,7 @@ class Panel:
     title: str = ""
     shade: tuple[str, str] | None = None
     level: str | float | None = None
+    caption: str = ""
 
     def rows(self, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         if (rows := tables[self.table]).empty:
@@ -48,22 +51,31 @@ class Panel:
 
 @dataclass(frozen=True)
 class FigurePlan:
-    """One figure. `id` is the paper's name for it, if it has one, and names its file."""
+    """One figure. `id` is the paper's name for it, if it has one, and names its file.
+
+    `caption` must hold whichever panels are drawn. With fewer than `min_people`, the figure would mean nothing.
+    """
 
     id: str
     title: str
     caption: str
     panels: Sequence[Panel]
+    min_people: int = 1
 
     @property
     def heading(self) -> str:
         return self.title if self.id.islower() else f"Figure {self.id}. {self.title}"
 
 
-def draw(chart: FigurePlan, tables: Mapping[str, pd.DataFrame], *, stamp: str) -> str | None:
+class DrawnFigure(NamedTuple):
+    svg: str
+    caption: str
+
+
+def draw(chart: FigurePlan, tables: Mapping[str, pd.DataFrame], *, stamp: str) -> DrawnFigure | None:
     """Draw a figure as SVG text. Panels with no data are left out, and if none has any the result is None."""
     panels = [(panel, rows) for panel in chart.panels if len(rows := panel.rows(tables))]
-    if not panels:
+    if not any(rows["participant"].nunique() >= chart.min_people for _, rows in panels):
         return None
     with matplotlib.rc_context(matplotlib.rcParamsDefault | SETTINGS):
         figure, grid = _lay_out(len(panels))
@@ -73,7 +85,9 @@ def draw(chart: FigurePlan, tables: Mapping[str, pd.DataFrame], *, stamp: str) -
         _head(figure, chart, stamp, [panel.shade[0] for panel, _ in panels if panel.shade])
         svg = io.StringIO()
         figure.savefig(svg, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
-    return svg.getvalue()
+    key = key_to_marks([panel.plot for panel, _ in panels], [rows for _, rows in panels])
+    sentences = [chart.caption, *dict.fromkeys(panel.caption for panel, _ in panels), key]
+    return DrawnFigure(svg.getvalue(), " ".join(filter(None, sentences)))
 
 
 def _lay_out(count: int) -> tuple[Figure, list[Axes]]:

@@ -31,7 +31,7 @@ def figure_tables(findings: Findings) -> dict[str, pd.DataFrame]:
         "choices": pd.concat(
             trials[about].assign(source=kind, investment=trials[column]) for column, kind in sources.items()
         ),
-        "shuffled": findings.no_learning.example if findings.no_learning else pd.DataFrame(),
+        "shuffled": trials[about].assign(h=trials["h_moved"], eu=trials["eu_moved"]),
         "fits": learning.fits.assign(anxiety=contrast(learning.fits["anxiety_group"], "high", "low")),
         "recovery": learning.recovery,
         **_trace_tables(sample.people, trials),

@@ -1,4 +1,5 @@
-# Refits the report's tests with lme4 and lmerTest, and compares each t with results.csv.
+# Refits the report's tests in lmerTest, with and without their controls, and compares each t with results.csv.
+# The report never gives an effect between people more df than there are people, so its df can be lower.
 #
 #   Rscript refit.R [FILE]      FILE, if given, receives the comparison as a CSV.
 #
@@ -40,20 +41,27 @@ refit <- function(id, formula, term, data) {
 {{ table }} <- read_table("tables", "{{ table }}.csv")
 {% endfor %}
 
-refits <- rbind(
-{% for test, formula in tests %}
-  refit("{{ test.id }}", {{ formula }}, "{{ test.term }}", {{ "subset(%s, %s)" % (test.table, test.where) if test.where else test.table }}){{ "" if loop.last else "," }}
+{% macro refit_all(refits) %}
+rbind(
+{% for test, formula, table, _ in refits %}
+  refit("{{ test.id }}", {{ formula }}, "{{ test.term }}", {{ "subset(%s, %s)" % (table, test.where) if test.where else table }}){{ "" if loop.last else "," }}
 {% endfor %}
 )
+{%- endmacro %}
+refits <- {{ refit_all(plain) }}
+with_controls <- {{ refit_all(with_controls) }}
+
 if (is.null(refits)) {
   cat("The report fitted no test, so there is nothing to refit.\n")
 } else {
   reported <- read.csv(file.path(folder, "results.csv"), colClasses = c(id = "character"), encoding = "UTF-8")
   refits$reported_t <- reported$t[match(refits$id, reported$id)]
   refits$reported_df <- reported$df[match(refits$id, reported$id)]
-  print(refits, digits = 4, row.names = FALSE, width = 160)
+  refits$controlled_t <- c(with_controls$t, NA)[match(refits$id, with_controls$id, length(with_controls$t) + 1)]
+  refits$reported_controlled_t <- reported$controlled_t[match(refits$id, reported$id)]
+  print(refits, digits = 4, row.names = FALSE, width = 200)
   for (file in head(commandArgs(trailingOnly = TRUE), 1)) write.csv(refits, file, row.names = FALSE)
-  gaps <- abs(refits$t - refits$reported_t)
+  gaps <- with(refits, pmax(abs(t - reported_t), abs(controlled_t - reported_controlled_t), na.rm = TRUE))
   cat(sprintf("Largest difference in t over %d tests: %.5f\n", nrow(refits), max(gaps)))
   if (any(gaps > tolerance)) stop("lme4 and results.csv differ in ", toString(refits$id[gaps > tolerance]))
 }
