@@ -13,6 +13,7 @@ from analysis.common.documents import Document, merged
 from analysis.errors import UserError, some
 from analysis.eyelink.files import bare_name, read_file, read_recording
 from analysis.eyelink.identity import Identity, file_notices, identify, require_scorable
+from analysis.messages import CURRENCY_VARIABLE
 from analysis.recording import Eye, Floats, Recording
 from analysis.scoring.data_quality import drift_skip_ms, quality_cells
 from analysis.scoring.participant import participant_row
@@ -249,7 +250,9 @@ def _person(session: _Session, *, settings: Document, scoring: Scoring) -> Perso
         scoring.samples.eye,
     )
     trials, trial_notices, game = first.trials, first.trial_notices, first.game
-    settings = merged(settings, {"protocol": {"game": game.model_dump(mode="json")}})
+    sent = (attempt.variables.get(CURRENCY_VARIABLE) for attempt in first.identity.attempts)
+    currency = next(filter(None, sent), settings["protocol"]["currency"])
+    settings = merged(settings, {"protocol": {"game": game.model_dump(mode="json"), "currency": currency}})
     if len(session) > 1:
         screen = settings["rig"]["screen"]
         parts = (_on_screen(read_recording(file.path, eye=eye), file.identity, screen) for file in session)

@@ -104,7 +104,7 @@ class SessionRunner:
         """Yield the steps that the log does not yet show as done. After an interruption this is called afresh."""
         session, texts, dialogue = self._session, self._design.texts, self._dialogue
         if texts.consent and not (
-            self._trials_only or session.last(log.ConsentAnswered) or session.last(log.Ended)
+            session.header.skip_intro or session.last(log.ConsentAnswered) or session.last(log.Ended)
         ):
             yield dialogue.consent
         if session.declined:
