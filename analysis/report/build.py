@@ -1,5 +1,6 @@
 """Makes a report's files from a study's sessions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -9,7 +10,9 @@ import pandas as pd
 
 from analysis.common.output import output_folder
 from analysis.common.tables import write_csv
+from analysis.models.definitions import Model, file_records
 from analysis.models.estimation.caching import open_cache
+from analysis.models.trial_table import all_trials, write_all_trials
 from analysis.report.figures.catalogue import draw_figures
 from analysis.report.findings import Findings, analyse
 from analysis.report.hypothesis import Table
@@ -46,6 +49,7 @@ def write_report(
     config: Path | str | None = None,
     include_pilots: bool = False,
     pool_protocols: bool = False,
+    lab_models: Sequence[Model] = (),
 ) -> Report:
     """Rescore a study folder or a session folder, run the paper's tests, and write the report into `out`.
 
@@ -55,6 +59,7 @@ def write_report(
         config: A YAML file with scoring settings to change.
         include_pilots: Whether to keep pilot, test and simulated sessions when there are lab sessions too.
         pool_protocols: Whether to analyse participants together although their protocols differ.
+        lab_models: A lab's own learning models, from `load_models`, to compare with the built-in ones.
 
     Returns:
         The path of report.html, and the tables of results. Each estimate is in the units of its test's outcome.
@@ -69,7 +74,9 @@ def write_report(
     sample = Sample(study)
     if not pool_protocols:
         require_one_protocol(sample)
-    findings = analyse(sample, open_cache(out / CACHE_NAME, list(study.participants["participant"])))
+    findings = analyse(
+        sample, open_cache(out / CACHE_NAME, list(study.participants["participant"])), lab_models
+    )
     with output_folder(out, command="report", provenance=_provenance(findings)) as scratch:
         _write_tables(findings, scratch)
         _write_texts(findings, scratch)
@@ -86,6 +93,8 @@ def _write_tables(findings: Findings, folder: Path) -> None:
     (folder / "tables").mkdir()
     for name, table in tables.items():
         write_csv(table, folder / "tables" / f"{name}.csv")
+    values = learning.trials.drop(columns=["kl", "simulated_investment"])
+    write_all_trials(all_trials(findings.sample.study, values), learning.lab_models, folder / "tables")
 
 
 def _write_texts(findings: Findings, folder: Path) -> None:
@@ -108,6 +117,7 @@ def _provenance(findings: Findings) -> dict[str, Any]:
         "protocols": list(sample.protocols),
         "scoring": sample.study.scoring.model_dump(),
         "learning_models": METHOD,
+        "lab_models": file_records(findings.learning.lab_models),
         "mixedlm": version("mixedlm"),
         "sessions_left_out": sample.study.left_out,
     }

@@ -1,11 +1,13 @@
 """Everything that a report says, worked out once from a study."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from analysis.report.learning import Learning, fit_learning
+from analysis.models.definitions import Model
+from analysis.report.learning import TRIAL_KEYS, Learning, fit_learning
 from analysis.report.moved_gaze import with_moved_gaze
 from analysis.report.results import run_tests
 from analysis.report.sample import Sample
@@ -23,8 +25,10 @@ class Findings:
     sensitivity: pd.DataFrame
 
 
-def analyse(sample: Sample, cache: Path) -> Findings:
-    learning = fit_learning(sample.trials_by_game(), sample.study.scoring.models, cache=cache)
+def analyse(sample: Sample, cache: Path, lab_models: Sequence[Model] = ()) -> Findings:
+    learning = fit_learning(
+        sample.trials_by_game(), sample.study.scoring.models, cache=cache, lab_models=lab_models
+    )
     tables = make_tables(sample, learning)
     results = run_tests(tables, nobody=sample.why_nobody)
     sensitivity = run_checks(tables, results)
@@ -33,5 +37,5 @@ def analyse(sample: Sample, cache: Path) -> Findings:
 
 def make_tables(sample: Sample, learning: Learning) -> Tables:
     coded = pd.concat(code_design(trials, game) for game, trials in sample.trials_by_game().items())
-    answered = coded[coded["missed"] == 0].merge(learning.trials, on=["participant", "trial"], how="left")
+    answered = coded[coded["missed"] == 0].merge(learning.trials, on=TRIAL_KEYS, how="left")
     return Tables(with_moved_gaze(answered, sample.study.gaze_traces()), learning.parameters)

@@ -1,42 +1,50 @@
 """The learning models' part in the report: fits, values for each trial, simulated choices and recovery."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
-from analysis.models.definitions import MAIN_MODEL, Method, all_parameters
+from analysis.models.definitions import MAIN_MODEL, Method, Model, all_parameters
 from analysis.models.fitting import Fits, compare_fits, fit_trials
 from analysis.models.inputs.trust_trials import PLAY_COLUMNS
 from analysis.models.recovery import MIN_PEOPLE, recover_fits
 from analysis.models.simulation import simulate_choices
+from analysis.models.trial_table import model_columns, model_values
 from analysis.settings import ModelSettings
 from analysis.task.game import Game
 
 CACHE_NAME = ".trustgaze-report-cache"
 METHOD: Method = "posterior"
-_VALUES = ["model_h", "kl", "model_h_averaged", "model_kl_averaged", "simulated_investment"]
+TRIAL_KEYS = ["participant", "visit", "trial"]
 
 
 def _no_rows(*columns: str) -> pd.DataFrame:
     return pd.DataFrame(columns=columns, dtype=float).astype({columns[0]: "str"})
 
 
+def _no_trials(lab_models: Sequence[Model] = ()) -> pd.DataFrame:
+    names = [column.name for column in model_columns(lab_models)]
+    return _no_rows(*TRIAL_KEYS, *names, "kl", "simulated_investment")
+
+
 @dataclass(frozen=True)
 class Learning:
     """The results of the learning models. If there is nobody to fit, every table is empty.
 
-    `fits` and `comparison` are the tables that `trustgaze fit` writes.
+    `fits` and `comparison` are the tables that `trustgaze fit` writes. `trials` has the models' columns of
+    all-trials.csv, and two that only the report has: `simulated_investment`, and `kl`, which is `model_kl`.
     """
 
     fits: pd.DataFrame = field(
         default_factory=lambda: _no_rows("participant", "model", "anxiety_group", *all_parameters())
     )
-    trials: pd.DataFrame = field(default_factory=lambda: _no_rows("participant", "trial", *_VALUES))
+    trials: pd.DataFrame = field(default_factory=_no_trials)
     comparison: pd.DataFrame = field(default_factory=pd.DataFrame)
     recovery: pd.DataFrame = field(default_factory=pd.DataFrame)
     notices: list[str] = field(default_factory=list)
+    lab_models: Sequence[Model] = ()
 
     @property
     def parameters(self) -> pd.DataFrame:
@@ -49,6 +57,7 @@ def fit_learning(
     *,
     cache: Path | None = None,
     recover: bool = True,
+    lab_models: Sequence[Model] = (),
 ) -> Learning:
     """Fit the learning models to `played`, which has the trials of each game.
 
@@ -57,20 +66,21 @@ def fit_learning(
     """
     games = [
         fit_trials(
-            trials[[*PLAY_COLUMNS, "anxiety_group"]],
+            trials[[*PLAY_COLUMNS, "visit", "anxiety_group"]],
             method=METHOD,
             game=game,
             settings=settings,
             cache=cache,
+            lab_models=lab_models,
         )
         for game, trials in played.items()
         if len(trials)
     ]
     if not games:
-        return Learning()
+        return Learning(trials=_no_trials(lab_models), lab_models=lab_models)
     fits = pd.concat([game.fits for game in games], ignore_index=True)
     recovered = [
-        recover_fits(game, cache=cache).parameters
+        recover_fits(game, cache=cache, main_only=True).parameters
         for game in games
         if recover and game.parameters()["compared"].sum() >= MIN_PEOPLE
     ]
@@ -80,14 +90,11 @@ def fit_learning(
         compare_fits(fits, METHOD),
         pd.concat(recovered, ignore_index=True) if recovered else pd.DataFrame(),
         [notice for game in games for notice in game.notices],
+        lab_models,
     )
 
 
 def _trial_values(fits: Fits) -> pd.DataFrame:
-    values = fits.trials.assign(
-        model_h=fits.trials["h"],
-        model_h_averaged=fits.trials["h_averaged"],
-        model_kl_averaged=fits.trials["kl_averaged"],
-        simulated_investment=simulate_choices(fits, seed=fits.seed)["investment"],
+    return model_values(fits.trials, fits.lab_models).assign(
+        kl=fits.trials["kl"], simulated_investment=simulate_choices(fits, seed=fits.seed)["investment"]
     )
-    return values[["participant", "trial", *_VALUES]]

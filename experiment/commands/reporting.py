@@ -20,6 +20,7 @@ def report(
     pool_protocols: Annotated[
         bool, typer.Option("--pool-protocols", help="Analyse sessions of different protocols together.")
     ] = False,
+    model: options.ModelFiles = None,
 ) -> None:
     """Run the paper's tests and draw its figures: report.html and results.csv."""
     from analysis.report.build import write_report
@@ -30,6 +31,7 @@ def report(
         config=config,
         include_pilots=include_pilots,
         pool_protocols=pool_protocols,
+        lab_models=options.lab_models(model, near=path),
     )
     papers = written.results.dropna(subset="paper_t")
     terminal.say(f"Fitted {papers['t'].count()} of the paper's {len(papers)} tests. Open {written.page}")

@@ -110,7 +110,7 @@ SECTIONS = {
     ],
     "Learning models": [
         FigurePlan("S3", "Model comparison",
-              "Each participant's log evidence for each model, less their mean over the four. Higher is better.",
+              "Each participant's log evidence for each model, less their mean over the models. Higher is better.",
               [Panel(evidence, "fits", "model", "log_evidence", "anxiety", where, title, level=0)
                for title, where in _GROUPS.items()]),
         FigurePlan("4A", "Choices simulated from the fits",

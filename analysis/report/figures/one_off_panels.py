@@ -42,13 +42,15 @@ def regression(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None
 def evidence(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
     """Plot each participant's log evidence for each model, relative to their mean over the models."""
     random = np.random.default_rng(0)
+    models = list(dict.fromkeys([*MODELS, *rows[x]]))  # A lab's own come last.
     for look, own in series(rows, hue):
-        people = own.pivot(index="participant", columns=x, values=y)[list(MODELS)]
-        people, places = people.sub(people.mean(axis=1), axis=0), np.arange(len(MODELS))
+        people = own.pivot(index="participant", columns=x, values=y)[models]
+        people, places = people.sub(people.mean(axis=1), axis=0), np.arange(len(models))
         jitter = random.uniform(-0.35, -0.02, people.shape)
         scatter(axes, (places + jitter).ravel(), people.to_numpy().ravel(), look)
         mean_marks(axes, places + 0.15, people, look._replace(line="none", label=""))
-    axes.set_xticks(range(len(MODELS)), list(MODELS), fontsize=7.5)
+    slanted = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if len(models) > len(MODELS) else {}
+    axes.set_xticks(range(len(models)), models, fontsize=7.5, **slanted)
 
 
 def recovery(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
