@@ -1,10 +1,11 @@
-"""Split-half reliability: whether half of a participant's trials rank them as the other half does."""
+"""Reliability: whether one half of the trials agrees with the other, and a first visit with a second."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from analysis.recording import Floats
 
@@ -82,3 +83,26 @@ def _estimate(halves: list[Floats]) -> Estimate:
     return Estimate(
         people, *(2 * one / (1 + abs(one)) for one in map(math.tanh, (z, z - margin, z + margin)))
     )
+
+
+def retest(scores: Floats) -> Estimate:
+    """ICC(A,1) after McGraw and Wong (1996), from a row for each person and a column for each visit."""
+    n, k = scores.shape
+    if n < MIN_PEOPLE or not np.ptp(scores, axis=0).all():
+        return Estimate(n)
+    # The mean squares of a two-way analysis of variance.
+    people, visits = k * scores.mean(axis=1).var(ddof=1), n * scores.mean(axis=0).var(ddof=1)
+    residuals = scores - scores.mean(axis=0) - scores.mean(axis=1, keepdims=True) + scores.mean()
+    error = (residuals**2).sum() / ((n - 1) * (k - 1))
+    icc = (people - error) / (people + (k - 1) * error + k * (visits - error) / n)
+    if icc > 1 - 1e-12:
+        return Estimate(n, 1, 1, 1)
+    a = k * icc / (n * (1 - icc))
+    b = 1 + a * (n - 1)
+    df = (a * visits + b * error) ** 2 / (
+        (a * visits) ** 2 / (k - 1) + (b * error) ** 2 / ((n - 1) * (k - 1))
+    )
+    lower, upper = special.fdtri(n - 1, df, 0.975), special.fdtri(df, n - 1, 0.975)
+    rest = k * visits + (k * n - k - n) * error
+    low, high = (n * (f * people - error) / (rest + n * f * people) for f in (1 / lower, upper))
+    return Estimate(n, icc, low, high)

@@ -14,10 +14,12 @@ from analysis.session import events as log
 from analysis.session.folder import open_session
 from analysis.settings import resolve_game
 from analysis.study import Study
+from analysis.study.protocols import rival_protocols
 from analysis.study.scored_people import Person
+from analysis.study.visits import visit_labels
 from analysis.task.game import Game
 
-_ABOUT_PERSON = ["participant", "session_kind", "protocol", "anxiety_group", "doubted_partners"]
+_ABOUT_PERSON = ["participant", "visit", "session_kind", "protocol", "anxiety_group", "doubted_partners"]
 _KINDS = {"simulated": "simulated", "pilot": "pilot", "test": "rig test"}
 
 
@@ -29,15 +31,25 @@ class Sample:
     def included(self) -> pd.DataFrame:
         return self.study.participants[self.study.participants["participant_excluded"] == 0]
 
+    @property
+    def n_people(self) -> int:
+        """How many people have data. The tables have a row for each of their visits."""
+        return self.study.participants["participant"].nunique()
+
+    @property
+    def n_included(self) -> int:
+        """How many people have at least one included visit."""
+        return self.included["participant"].nunique()
+
     @functools.cached_property
     def people(self) -> list[Person]:
-        """The included participants."""
+        """The included participants, once for each included visit."""
         return [person for person in self.study.people if not person.row["participant_excluded"]]
 
     @functools.cached_property
     def trials(self) -> pd.DataFrame:
         """The included participants' trials, missed ones too."""
-        return self.study.trials.merge(self.included[_ABOUT_PERSON], on="participant")
+        return self.study.trials.merge(self.included[_ABOUT_PERSON], on=["participant", "visit"])
 
     @functools.cached_property
     def tracking(self) -> dict[str, Spread]:
@@ -45,14 +57,15 @@ class Sample:
 
     @functools.cached_property
     def reliabilities(self) -> list[Reliability]:
-        return reliabilities(self.trials)
+        return reliabilities(self.trials[self.trials["visit"] == 1])  # Two visits would overstate one's.
 
     def trials_by_game(self) -> dict[Game, pd.DataFrame]:
         players: dict[Game, list[str]] = {}
         for person in self.people:
-            players.setdefault(resolve_game(person.config or {}), []).append(person.row["participant"])
+            players.setdefault(resolve_game(person.config or {}), []).append(person.label)
         games = players or {self.study.game: []}
-        return {game: self.trials[self.trials["participant"].isin(names)] for game, names in games.items()}
+        labels = pd.Series(visit_labels(self.trials), self.trials.index, dtype="str")
+        return {game: self.trials[labels.isin(names)] for game, names in games.items()}
 
     @property
     def protocols(self) -> dict[str, list[Person]]:
@@ -61,6 +74,11 @@ class Sample:
         for person in self.people:
             found.setdefault(person.row["protocol"], []).append(person)
         return dict(sorted(found.items(), key=lambda item: -len(item[1])))
+
+    @property
+    def rival_protocols(self) -> dict[str, list[Person]]:
+        """The protocols that differ other than by condition and side. It is empty if there are none."""
+        return rival_protocols(self.people)
 
     @property
     def stamp(self) -> str:
@@ -84,8 +102,10 @@ class Sample:
     @property
     def exclusions(self) -> Counter[str]:
         """How many participants were excluded for each reason. One participant can have several reasons."""
-        reasons = self.study.participants["exclusion_reason"].dropna()
-        return Counter(reason for joined in reasons for reason in joined.split("+"))
+        everyone = self.study.participants
+        lost = everyone[~everyone["participant"].isin(self.included["participant"])]
+        people = lost.groupby("participant", sort=False)["exclusion_reason"]
+        return Counter(reason for _, own in people for reason in dict.fromkeys("+".join(own).split("+")))
 
     @property
     def exclusion_counts(self) -> str:
@@ -100,17 +120,14 @@ class Sample:
     @property
     def groups(self) -> Counter[str]:
         """How many included participants are in the anxiety groups "low" and "high", and in "none"."""
-        return Counter(self.included["anxiety_group"].fillna("none"))
+        return Counter(self.included.drop_duplicates("participant")["anxiety_group"].fillna("none"))
 
 
 def require_one_protocol(sample: Sample) -> None:
-    if len(protocols := sample.protocols) < 2:
+    if not (protocols := sample.rival_protocols):
         return
     first, second, *_ = (open_session(one.folder) for one, *_ in protocols.values() if one.folder)
-    listed = [
-        f"{name}: {some([person.row['participant'] for person in people])}"
-        for name, people in protocols.items()
-    ]
+    listed = [f"{name}: {some([person.label for person in people])}" for name, people in protocols.items()]
     raise UserError(
         f"These sessions ran under {len(protocols)} different protocols:\n  "
         + some(listed, separator="\n  ")

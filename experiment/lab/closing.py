@@ -78,9 +78,9 @@ def close_session(journal: Journal, tracker: Tracker | None) -> tuple[list[str],
         say(
             f"The session is not over: {left} still to come. To go on: trustgaze resume {quoted(session.folder)}"
         )
-    elif (visit := session.header.assignment.visit) < planned_visits(
-        session.header.config
-    ) and not is_debriefed([session]):
+    elif (visit := session.header.assignment.visit) < planned_visits(session.header.config) and not (
+        is_debriefed([session]) or session.declined
+    ):
         say(
             f"The debrief waits for the last visit, so keep the partners secret. Next time, add --visit {visit + 1}."
         )
