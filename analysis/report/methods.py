@@ -1,15 +1,18 @@
 """A methods section, filled in from the study's own settings and counts."""
 
-from collections.abc import Iterable
+from collections import Counter
 from importlib.metadata import version
 
+from analysis.common.documents import flattened
 from analysis.common.money import money_of
 from analysis.common.version import trustgaze_version
+from analysis.errors import some
 from analysis.report.findings import Findings
-from analysis.report.sample import first_parts
-from analysis.report.templating import fill
-from analysis.session.gaze_sources import GAZE_SOURCES
+from analysis.report.recorded_with import Tally, drift_counts, recorded_with
+from analysis.report.templating import counted, fill
+from analysis.session.folder import open_session
 from analysis.settings import resolve_game
+from analysis.study.scored_people import Person
 from analysis.task.game import PERIOD_ROUNDS
 
 
@@ -18,7 +21,7 @@ def methods_text(findings: Findings) -> str:
     sample = findings.sample
     protocols = list(sample.protocols.values())
     config = (protocols[0] if protocols else sample.study.people)[0].config or {}
-    parts = first_parts(sample)
+    people = sample.people or sample.study.people
     text = fill(
         "methods.txt",
         sample=sample,
@@ -27,13 +30,18 @@ def methods_text(findings: Findings) -> str:
         money=money_of(config).in_english,
         period_rounds=PERIOD_ROUNDS,
         protocol=config["protocol"],
-        rig=config["rig"],
+        other_protocols=[(len(others), _differing(protocols[0][0], others[0])) for others in protocols[1:]],
+        shortened=Counter(
+            len(one.trials) for one in sample.people if len(one.trials) < _full_length(one)
+        ).most_common(),
         scoring=sample.study.scoring,
-        sources=" or ".join(dict.fromkeys(GAZE_SOURCES[part.gaze_source].description for part in parts)),
-        is_tracker=any(GAZE_SOURCES[part.gaze_source].is_tracker for part in parts),
-        rates=_span(part.rate_hz for part in parts),
-        bar_width=_span(round(part.screen.bar_width_deg, 1) for part in parts),
-        bar_height=_span(round(part.screen.bar_height_deg, 1) for part in parts),
+        recorded=recorded_with(people),
+        drift=drift_counts(sample.trials),
+        drift_limits=Counter(
+            (one.config or config)["protocol"]["drift"]["max_error_px"] for one in people
+        ).most_common(),
+        span=_span,
+        each=_each,
         trials=sample.trials,
         answered=findings.tables.answered,
         fitted=findings.results["t"].notna().sum(),
@@ -43,7 +51,32 @@ def methods_text(findings: Findings) -> str:
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
-def _span(values: Iterable[float]) -> str:
-    """Put values into words: one number, or the range if the sessions differ."""
-    found = sorted(set(values))
+def _full_length(person: Person) -> int:
+    game = resolve_game(person.config or {})
+    return game.rounds * len(game.partners)
+
+
+def _differing(one: Person, other: Person) -> str:
+    """Name the settings in which two people's protocols differ."""
+    first, second = (
+        flattened(open_session(each.folder).protocol) if each.folder else {} for each in (one, other)
+    )
+    keys = [key for key in first | second if first.get(key) != second.get(key)]
+    # The wording of a screen or a questionnaire has a key for each line.
+    names = [
+        key.removeprefix("protocol.") if key.startswith("protocol.") else key.split(".")[0] for key in keys
+    ]
+    return some(list(dict.fromkeys(names)), most=20)
+
+
+def _span(tally: Tally) -> str:
+    """Put numbers into words: one number, or the range if the sessions differ."""
+    found = sorted({value for value, _ in tally})
     return " to ".join(f"{value:g}" for value in dict.fromkeys(found[:1] + found[-1:]))
+
+
+def _each(tally: Tally, form: str = "{}") -> str:
+    """Put values into words by `form`. If the sessions differ, say how many had each."""
+    if len(tally) == 1:
+        return form.format(tally[0][0])
+    return " or ".join(f"{form.format(value)} ({counted(count, 'session')})" for value, count in tally)

@@ -52,7 +52,7 @@ class Study:
         notices: Sentences that say what was left out on purpose.
         problems: Sentences that name what could not be read.
         left_out: How many sessions are in neither table, by reason: "withdrawn", "declined", "not_lab" or
-            "unreadable".
+            "unreadable". "withdrawn_not_lab" says how many of the withdrawn were pilots, tests or simulations.
     """
 
     trials: pd.DataFrame
@@ -106,6 +106,7 @@ def load_study(
     include_pilots: bool = False,
     with_notes: bool = False,
     from_edf: bool = False,
+    saved_scores: Path | None = None,
 ) -> Study:
     """Score a study from its raw samples, and return its tables.
 
@@ -119,6 +120,7 @@ def load_study(
         with_notes: Whether to add the dates, the operator's notes and free-text answers, which could
             identify someone.
         from_edf: Whether to score sessions from their EDFs, and compare those with the samples from the link.
+        saved_scores: A folder in which a report kept its scores. They are used for sessions that have not changed.
 
     Returns:
         The study. Its `problems` name any session or trial that could not be read. The units of the columns
@@ -134,7 +136,12 @@ def load_study(
     notices, problems = omitted.notices, omitted.problems
     if sessions:
         people, scoring = rescore_sessions(
-            path, omitted, changes=changes, include_pilots=include_pilots, from_edf=from_edf
+            path,
+            omitted,
+            changes=changes,
+            include_pilots=include_pilots,
+            from_edf=from_edf,
+            saved=saved_scores,
         )
         if loose := [file.name for file in files if sessions.isdisjoint(file.parents)]:
             notices.append(f"Passed over, as they lie outside the sessions' folders: {some(loose)}.")

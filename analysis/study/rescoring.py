@@ -11,6 +11,7 @@ from analysis.scoring.data_quality import quality_cells
 from analysis.scoring.participant import participant_row, session_facts
 from analysis.scoring.trial import ScoredTrial, TrialNotice
 from analysis.session.duplicate_ids import without_twins
+from analysis.session.events import PartStarted
 from analysis.session.finding import Found, visit_of
 from analysis.session.folder import Session, current_header, has_declined, open_session, require_found
 from analysis.session.header import Header
@@ -18,25 +19,32 @@ from analysis.session.validations import logged_accuracies
 from analysis.session.withdrawals import explain_doubt
 from analysis.settings import Changes, Scoring, resolve_game, resolve_scoring
 from analysis.study.edf_comparison import compare
+from analysis.study.saved_scores import read_scores, scores_key
 from analysis.study.scored_people import Omissions, Person, Withdrawn, few_at_a_time
 from analysis.study.session_edfs import read_session_parts
-from analysis.study.verifying import verify
+from analysis.study.verifying import Verified, verify
 
 # Every header is held at once, and these parts would take 150 kB for each session.
 _WITHOUT_BULK: dict[str, object] = {"schedule": [], "texts": {}, "questionnaires": {}, "pictures": {}}
 
 
 def rescore_sessions(
-    path: Path, omissions: Omissions, *, changes: Changes, include_pilots: bool, from_edf: bool
+    path: Path,
+    omissions: Omissions,
+    *,
+    changes: Changes,
+    include_pilots: bool,
+    from_edf: bool,
+    saved: Path | None = None,
 ) -> tuple[list[Person], Scoring]:
     """Score the sessions under `path`, and return the people with the settings that were used."""
     found, chosen, scoring = choose_sessions(path, omissions, changes=changes, include_pilots=include_pilots)
-    score = functools.partial(score_session, found=found, scoring=scoring, from_edf=from_edf)
+    score = functools.partial(score_session, found=found, scoring=scoring, from_edf=from_edf, saved=saved)
     results = few_at_a_time(score, chosen, label="Scoring")
     # A withdrawal in one visit's log covers the others, even if the study's own record of it is lost.
     people = [Withdrawn(visit_of(folder)[0] or "") for folder in chosen]
-    gone = {result for result in results if isinstance(result, Withdrawn)}
-    results = [person if person in gone else result for person, result in zip(people, results, strict=True)]
+    gone: dict[object, Withdrawn] = {result: result for result in results if isinstance(result, Withdrawn)}
+    results = [gone.get(person, result) for person, result in zip(people, results, strict=True)]
     return omissions.people_among(results), scoring
 
 
@@ -80,17 +88,20 @@ def _shared_scoring(headers: list[Header], changes: Changes, notices: list[str])
 
 
 def score_session(
-    folder: Path, *, found: Found, scoring: Scoring, from_edf: bool
+    folder: Path, *, found: Found, scoring: Scoring, from_edf: bool, saved: Path | None = None
 ) -> Person | Withdrawn | UserError:
+    """Score one session. `saved` is a folder in which `save_scores` may have kept its scores."""
     comparison = None
     try:
         session = open_session(folder, found.copies[folder])
         if session.doubt:
             return UserError(explain_doubt(session.doubt, folder))
         if session.status == "withdrawn":
-            return Withdrawn(session.header.person_id)
+            return Withdrawn(session.header.person_id, is_lab=session.header.kind == "lab")
         game = resolve_game(session.header.config)
-        verified = verify(session, scoring)
+        key = scores_key(folder, scoring) if saved and not from_edf and not session.log_faults else ""
+        kept = read_scores(saved, key) if saved and key else None
+        verified = Verified(session, [], *kept, [], [], []) if kept else verify(session, scoring)
         session, trials, problems = verified.session, verified.trials, verified.problems
         notices: Sequence[TrialNotice | str] = verified.notices
         if from_edf:
@@ -107,7 +118,18 @@ def score_session(
     trials = _with_logged_accuracy(trials, session)
     facts = session_facts(session) | quality_cells([trial.quality for trial in trials])
     row = participant_row(facts, rows, game=game, settings=scoring.participants)
-    return Person(row, trials, notices, folder, session.header.config, read_parts, problems, comparison)
+    return Person(
+        row,
+        trials,
+        notices,
+        folder,
+        session.header.config,
+        read_parts,
+        problems,
+        comparison,
+        started_parts=session.all(PartStarted),
+        scores_key="" if problems else key,
+    )
 
 
 def _with_logged_accuracy(trials: list[ScoredTrial], session: Session) -> list[ScoredTrial]:

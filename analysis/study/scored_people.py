@@ -12,6 +12,7 @@ from analysis.common.parallel import in_parallel
 from analysis.errors import UserError, some
 from analysis.recording import Eye, Recording
 from analysis.scoring.trial import ScoredTrial, TrialNotice
+from analysis.session.events import PartStarted
 from analysis.task.assignment import visit_label
 
 MAX_OPEN_SESSIONS = 3  # Each holds its raw samples in memory, however many cores there are.
@@ -54,6 +55,7 @@ class Person:
 
     `read_parts` reads their raw samples again, because a whole study's samples would not fit in memory.
     Someone who was scored from tracker files alone has `files`, and the two IDs that those name.
+    `scores_key` names the file in which their scores may be saved, and is empty if they may not.
     """
 
     row: Row
@@ -67,6 +69,8 @@ class Person:
     files: Sequence[Path] = ()
     session_id: str = ""
     person_id: str = ""
+    started_parts: Sequence[PartStarted] = ()
+    scores_key: str = ""
 
     @property
     def label(self) -> str:
@@ -83,6 +87,7 @@ class Withdrawn:
     """Stands for someone who withdrew their data. Their ID is not passed on, only a code that their visits share."""
 
     person_id: str
+    is_lab: bool = field(default=True, compare=False)
 
 
 @dataclass(frozen=True)
@@ -117,7 +122,10 @@ class Omissions:
                 self.problems.extend(result.problems)
             elif not isinstance(result, Withdrawn):
                 self.add_unreadable(result)
-        if withdrawn := len({result for result in results if isinstance(result, Withdrawn)}):
+        gone = {result for result in results if isinstance(result, Withdrawn)}
+        if trial_runs := sum(not one.is_lab for one in gone):
+            self.counts["withdrawn_not_lab"] += trial_runs
+        if withdrawn := len(gone):
             self.counts["withdrawn"] += withdrawn
             self.notices.append(f"Left out: {withdrawn} participant(s) who withdrew their data.")
         return [result for result in results if isinstance(result, Person)]

@@ -52,11 +52,7 @@ def _balance(sessions: list[Session]) -> list[str]:
     """Only totals are given, so that the table does not tell the operator anyone's condition."""
     dealt = [visits for visits in by_person(sessions) if visits[0].header.assignment.place]
     dealt = [visits for visits in dealt if visits[0].header.kind == "lab"] or dealt
-    held = Counter(
-        visits[0].header.assignment.cell
-        for visits in dealt
-        if holds_place(visits)
-    )
+    held = Counter(visits[0].header.assignment.cell for visits in dealt if holds_place(visits))
     counts = "; ".join(f"{cell}: {count}" for cell, count in sorted(held.items()))
     return [f"People who are not marked excluded or withdrawn: {counts}."] if held else []
 
