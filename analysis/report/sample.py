@@ -10,7 +10,6 @@ from analysis.common.documents import differences
 from analysis.errors import UserError, some
 from analysis.report.reliability import Reliability, reliabilities
 from analysis.report.tracking import Spread, tracking_spreads
-from analysis.session import events as log
 from analysis.session.folder import open_session
 from analysis.settings import resolve_game
 from analysis.study import Study
@@ -134,11 +133,3 @@ def require_one_protocol(sample: Sample) -> None:
         + f"\nThe first two differ in {some(differences(first.protocol, second.protocol))}.\n"
         "Give each protocol a study folder of its own, or add --pool-protocols to analyse them together."
     )
-
-
-def first_parts(sample: Sample) -> list[log.PartStarted]:
-    """List the event that began each included session. It gives the gaze source, the sample rate and the screen."""
-    folders = [person.folder for person in sample.people or sample.study.people if person.folder]
-    parts = [part for folder in folders for part in open_session(folder).all(log.PartStarted)[:1]]
-    # An event with no versions is only a substitute for a damaged line of the log.
-    return [part for part in parts if part.versions]

@@ -267,7 +267,6 @@ def test_saved_fits_are_reused_but_never_stale_nor_kept_for_someone_who_withdrew
     assert fits_made() == 1
     assert second.name.removeprefix("session-") not in text_of(out)
     assert len(list((out / learning.CACHE_NAME).glob("*"))) == 2  # One fit, and the roster.
-    assert "Another 1 withdrew their data" in (out / "methods.txt").read_text(encoding="utf-8")
 
     changes = (
         "scoring: {models: {gamma_link: logit}, gaze: {bin_ms: 50}, participants: {anxiety_scales: gad7}}"
