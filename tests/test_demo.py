@@ -13,6 +13,7 @@ def test_the_demo_needs_no_display_and_ignores_a_users_own_analysis_py(tmp_path)
     said = trustgaze("demo")
     study = tmp_path / "trustgaze-demo"
     assert "no display" in said and "wrong module" not in said
+    assert said.rstrip().endswith("trustgaze view trustgaze-demo")
     assert {row["gaze_source"] for row in read_rows(study / "export" / "trials.csv")} == {"simulated"}
     assert len(read_rows(study / "report" / "results.csv")) == 25
     with Image.open(study / "session.png") as picture:

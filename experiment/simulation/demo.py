@@ -14,7 +14,7 @@ from analysis.study import load_study
 from experiment.design.loading import Design
 from experiment.simulation.preview import preview
 from experiment.simulation.study import simulate_study
-from experiment.terminal import say
+from experiment.terminal import quoted, say
 
 PARTICIPANTS = 12
 SEED = 5  # It gives six in each anxiety group.
@@ -45,5 +45,6 @@ def run_demo(study: Path, design: Design) -> None:
         f"  Their trials:  {study / 'export' / 'trials.csv'}\n"
         f"  One session:   {study / PICTURE_NAME}\n"
         f"  The report:    {report.page}\n"
-        "To play it yourself, with the mouse as gaze: trustgaze pilot --trials 6"
+        "To play it yourself, with the mouse as gaze: trustgaze pilot --trials 6\n"
+        f"To replay any of their trials in your browser: trustgaze view {quoted(study)}"
     )

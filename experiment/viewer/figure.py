@@ -53,8 +53,8 @@ def trial_figure(
     figure = Figure(figsize=(12, 9.5), layout="constrained")
     kind = "" if identity.kind in ("", "lab") else f" ({identity.kind})"
     title = f"Participant {identity.label}{kind}, trial {trial}. {what_happened(person, trial)}"
-    figure.suptitle(title, x=0.01, ha="left", weight="bold", color=INK, parse_math=False)
-    top, bottom = figure.subfigures(2, height_ratios=[1, 2.1], squeeze=False).flat
+    top, bottom = figure.subfigures(2, height_ratios=[1, 1.7], squeeze=False).flat
+    top.suptitle(f"{title}\n", x=0.005, ha="left", weight="bold", color=INK, parse_math=False)
     *stages, words = top.subplots(1, 3, width_ratios=[1, 1, 1.35])
     for axes in (*stages, words):
         axes.set_axis_off()
@@ -144,10 +144,13 @@ def _draw_chart(axes: Axes, chart: Chart) -> None:
             keys,
             loc="lower right",
             bbox_to_anchor=(1, 0.98),
-            ncols=6,
+            ncols=9,
+            columnspacing=1,
+            handlelength=1.2,
             frameon=False,
             fontsize=8,
         )
     axes.set_title(chart.title, loc="left", size=9, weight="bold", color=INK)
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(labelsize=8)
+    axes.xaxis.label.set_fontsize(9)

@@ -17,7 +17,9 @@ from analysis.settings import Scoring, resolve_game
 from analysis.study.scored_people import Part, Person
 from analysis.task.assignment import Cell
 from analysis.visual_angle import px_per_degree
+from experiment.design.config import load_config
 from experiment.design.loading import Design, load_design, stored_design
+from experiment.design.texts import load_texts
 from experiment.task.scenes import Scene, scenes_of
 from stimuli.layout import Layout
 
@@ -103,7 +105,15 @@ def _design(person: Person, session: Path | None, config: Path | None) -> tuple[
     if session:
         return stored_design(read_header(session)), []
     note = "A tracker file holds no words or colours, so these screens take them from the config."
-    design = load_design(home_of(person.files[0]), config)
+    home = home_of(person.files[0])
+    try:
+        design = load_design(home, config)
+    except (
+        UserError
+    ) as error:  # Scoring needs no picture or questionnaire, so a missing one must not stop a replay.
+        defaults = load_config()
+        design = Design(defaults, load_texts(home, [], defaults.protocol, {}), {})
+        note = f"These screens have the default words, money and colours, as the study's cannot be loaded. {error}"
     return design.variants.get(Cell(person.row["condition"] or "", person.row["high_stake_side"]), design), [
         note
     ]

@@ -12,7 +12,7 @@ from analysis.web.charts import GREEN, GREY, INK, PURPLE, Band, Chart, Divider, 
 from experiment.viewer.replay import Replay
 from experiment.viewer.traces import GOOD_STYLES, REJECTIONS, Trace, gaze_trace, pupil_trace
 
-RAW_COLOUR = "#d3a6cc"
+RAW_COLOUR = "#cf82c4"
 _STEPS = 400  # Each step gives up to two points.
 _SCENE_NAMES = {
     "drift_fixation": "drift cross",

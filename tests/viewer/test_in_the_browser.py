@@ -69,8 +69,24 @@ def test_a_walk_from_the_study_to_a_replay_and_a_withdrawal(small_study):
         press("w")
         wait("document.querySelector('[data-scene]').innerText === 'drift cross'")
 
+        ActionChains(page).click(page.find_element("css selector", "#timelines canvas")).perform()
+        assert scene() in ("ready", "search", "paired", "choice")
+
         press(Keys.ESCAPE, title="002 ·")
         assert value("document.activeElement.innerText") == "2"
+        dot = value(
+            "(({chart}) => { const dot = chart.getDatasetMeta(0).data[0]; return "
+            "[dot.x - chart.width / 2, dot.y - chart.height / 2, chart.data.datasets[0].data[0].x]; })"
+            "(drawnCharts.get('Pupil (%)'))"
+        )
+        canvas = page.find_elements("css selector", "canvas")[2]
+        ActionChains(page).move_to_element_with_offset(canvas, round(dot[0]), round(dot[1])).click().perform()
+        wait(f"document.title.startsWith('002, trial {dot[2]} ')")
+        page.back()
+        wait("document.title.startsWith('002 ·') && !visit.isLoading")
+        press("?")
+        wait("document.getElementById('keys').open")
+        press(Keys.ESCAPE)
         press(Keys.ESCAPE, title="study ·")
         press("e")
         wait("document.body.innerText.includes('no choice was made in time')")

@@ -11,12 +11,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis import UserError, load_study
+from analysis.session.events import Marked
 from experiment.storage.journal import open_journal
 from experiment.viewer.figure import trial_figure
 from experiment.viewer.lists import Place
 from experiment.viewer.pages import page_at
 from experiment.viewer.roster import Roster
 from experiment.viewer.summary import oddities
+from tests.designs.studies import make_study, visit
 from tests.files import builders
 from tests.support import KNOWN, ROOT, read_rows, trustgaze
 from tests.task.virtual import VirtualSession
@@ -238,3 +240,38 @@ def test_the_figure_has_the_same_charts_and_sentences(tmp_path):
     assert "700 ms that were filled in" in " ".join(text.texts[0].get_text().split())
     with pytest.raises(UserError, match="has no trial 2"):
         trial_figure(path, 2)
+
+
+def test_a_failed_drift_check_and_a_trial_with_no_tracking_are_explained(tmp_path):
+    lab = VirtualSession(tmp_path / "study")
+    lab.on("drift_fixation", lambda: lab.eyes.drift.fill(300))
+    lab.on("drift_failed", lambda: lab.press("g", after=3), nth=1, instead=True)
+    lab.on("drift_failed", "t y", nth=2, instead=True).run()
+    roster = Roster(lab.study)
+    said = words(page(roster, trial=1, span="whole"))
+    assert "because drift correction failed" in said and "drift test operator's menu ready" in said
+    said = words(page(roster, trial=3))
+    assert "because the eyes were not tracked" in said and "no samples to draw" in said
+    assert len(trial_figure(lab.folder, 3).axes) == 3
+
+
+def test_a_trial_that_was_cut_off_is_replayed_as_far_as_it_got(tmp_path):
+    content = builders.recording([1])
+    del content.messages[-2:]
+    builders.write(tmp_path / "cut.edf", content)
+    (tmp_path / "config.yaml").write_text("protocol: {questionnaires_after: [absent]}", encoding="utf-8")
+    markup = page(Roster(tmp_path / "cut.edf"), trial=1)
+    assert "These screens have the default words" in markup
+    assert "because the trial was interrupted" in words(markup) and points(charts(markup)[0], "scored")
+
+
+def test_a_withdrawal_in_one_visits_log_hides_the_other_visit(tmp_path):
+    make_study(study := tmp_path / "study", visits=2)
+    for number in (1, 2):
+        visit(study, "001", number).run()
+    roster = scored(study)
+    assert "001 (visit 2) › Trial 1" in words(page(roster, session="session-001+visit2", trial=1))
+    with open_journal(study / "session-001") as journal:
+        journal.record(Marked(status="withdrawn", reason="asked"))
+    assert "is not shown" in page(roster, session="session-001+visit2", trial=1)
+    assert "may have withdrawn: 1." in words(markup := page(roster)) and "session-001" not in markup
