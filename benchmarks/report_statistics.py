@@ -1,83 +1,97 @@
-"""Does the report find what was planted in simulated studies, and nothing that was not?
+"""Does the report replicate what was planted in simulated studies, and nothing that was not?
 
-python benchmarks/report_statistics.py planted   # 94 people, and the same tests again in lme4
-python benchmarks/report_statistics.py null      # 20 studies of 30 people, with nothing planted
+python benchmarks/report_statistics.py planted   # 5 studies of 94 people, from seed 0
+python benchmarks/report_statistics.py null      # 20 studies of 40 people with nothing planted, from seed 101
+python benchmarks/report_statistics.py lme4      # one planted study's whole report, refitted in R
+
+Study folders named after the kind are used instead of new simulations, and are only read.
 """
 
 import argparse
-import shutil
 import subprocess
 import tempfile
 from pathlib import Path
 
 import pandas as pd
 
+from analysis.common.tables import table
 from analysis.report.build import write_report
-from analysis.report.catalogue import TESTS
+from analysis.report.catalogue import BY_ID
 from analysis.report.findings import make_tables
 from analysis.report.learning import fit_learning
 from analysis.report.results import ALPHA, run_tests
 from analysis.report.sample import Sample
+from analysis.report.sensitivity import SENSITIVITY_COLUMNS
+from analysis.report.verdicts import records, run_controls, with_verdicts
 from analysis.study import load_study
 from experiment.design.loading import load_design
 from experiment.simulation.effects import PLANTED_TESTS
 from experiment.simulation.study import simulate_study
 
-
-def simulate(study, participants, seed, null=False):
-    simulate_study(study, load_design(study, None), participants=participants, seed=seed, null=null)
+SEEDS = {"planted": range(5), "null": range(101, 121), "lme4": range(1)}
 
 
-def planted(folder, participants, seed, study):
-    if not study:
-        simulate(study := folder / "study", participants or 94, seed)
-    results = write_report(study, folder / "report").results.set_index("id")
-    found = (results["p"] < ALPHA) & (results["same_direction"] == 1)
-    print(results[["t", "df", "p", "p_holm", "n_participants", "same_direction", "note"]].to_string())
-    print(f"Fitted: {results['t'].count()} of {len(results)}")
-    print(f"In the paper's direction: {results['same_direction'].sum()}")
-    print(f"Planted effects found: {found[list(PLANTED_TESTS)].sum()} of {len(PLANTED_TESTS)}", flush=True)
-    if shutil.which("Rscript"):
-        subprocess.run(["Rscript", folder / "report" / "refit.R"], check=True)
+def simulated(kind, participants):
+    """Give each study's folder in turn. It is deleted when the next is asked for."""
+    null = kind == "null"
+    for seed in SEEDS[kind]:
+        with tempfile.TemporaryDirectory() as scratch:
+            study, people = Path(scratch) / f"seed-{seed}", participants or (40 if null else 94)
+            simulate_study(study, load_design(study, None), participants=people, seed=seed, null=null)
+            yield study
 
 
-def null(folder, participants, seed, studies):
-    runs = []
-    for number in range(studies):
-        simulate(study := folder / "study", participants or 30, seed + number, null=True)
-        sample = Sample(load_study(study))
-        learning = fit_learning(sample.trials_by_game(), sample.study.scoring.models, recover=False)
-        runs.append(run_tests(make_tables(sample, learning)))
-        shutil.rmtree(study)
-        print(f"Study {number + 1}: p < {ALPHA} in", *runs[-1].query(f"p < {ALPHA}")["id"], flush=True)
-    results = pd.concat(runs).dropna(subset="p")
-    significant = results["p"] < ALPHA
-    counts = (
-        results.assign(
-            fitted=1,
-            significant=significant,
-            as_in_paper=significant & (results["same_direction"] == 1),
+def verdicts_of(study):
+    """Give the study's results.csv, without the figures and the checks that do not enter a verdict."""
+    sample = Sample(load_study(study))
+    learning = fit_learning(sample.trials_by_game(), sample.study.scoring.models, recover=False)
+    tables = make_tables(sample, learning)
+    results = run_tests(tables)
+    fitted = records(results.dropna(subset="t"))
+    controls = [row for result in fitted for row in run_controls(BY_ID[result["id"]], tables, result)]
+    results = with_verdicts(results, table(controls, SENSITIVITY_COLUMNS))
+    print(f"{study.name}: replicated", *results["id"][results["verdict"] == "replicated"], flush=True)
+    return results.assign(study=study.name)
+
+
+def summarise(kind, results):
+    results = results.assign(
+        found=((results["p"] < ALPHA) & (results["same_direction"] == 1)).fillna(False),
+        replicated=results["verdict"] == "replicated",
+    )
+    counts = pd.crosstab(results["id"], results["verdict"])
+    print(counts.join(results.groupby("id")[["t", "controlled_t"]].mean().round(1)).to_string())
+    if kind == "planted":
+        planted = results[results["id"].isin(PLANTED_TESTS)].groupby("study")[["found", "replicated"]].sum()
+        print(planted.to_string())
+        found, replicated = planted.median()
+        print(
+            f"Of {len(PLANTED_TESTS)} planted effects, the median study found {found:g} (target: all)",
+            end=" ",
         )
-        .groupby("id", sort=False)[["fitted", "significant", "as_in_paper"]]
-        .sum()
-    )
-    print(counts.to_string())
-    of_groups = significant[results["id"].isin([test.id for test in TESTS if test.involves_group]).to_numpy()]
+        print(f"and replicated {replicated:g} (target: 11).")
+        return
+    judged = results[results["verdict"] != "learning_check"]
+    print(f"In the paper's direction before the controls: {judged['found'].sum()} of {len(results)}.")
+    replicated = results["replicated"]
     print(
-        f"Tests that involve the anxiety group: {of_groups.sum()} of {len(of_groups)} ({of_groups.mean():.1%})"
+        f"Replicated: {replicated.sum()} of {len(results)}, or {replicated.mean():.1%} (target: 5% at most)."
     )
+    most = replicated.groupby(results["id"]).sum().max()
+    print(f"The most for one test: {most} of {results['study'].nunique()} studies (target: 3 of 20 at most).")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("kind", choices=["planted", "null"])
+    parser.add_argument("kind", choices=SEEDS)
+    parser.add_argument("studies", nargs="*", type=Path, help="folders that are already simulated")
     parser.add_argument("--participants", type=int)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--studies", type=int, default=20, help="for null")
-    parser.add_argument("--study", type=Path, help="for planted: one that is already simulated")
     given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        if given.kind == "planted":
-            planted(Path(scratch), given.participants, given.seed, given.study)
-        else:
-            null(Path(scratch), given.participants, given.seed, given.studies)
+    studies = given.studies or simulated(given.kind, given.participants)
+    if given.kind != "lme4":
+        summarise(given.kind, pd.concat(map(verdicts_of, studies), ignore_index=True))
+    else:
+        for study in studies:
+            with tempfile.TemporaryDirectory() as out:
+                write_report(study, out)
+                subprocess.run(["Rscript", Path(out) / "refit.R"], check=True)

@@ -71,7 +71,7 @@ def test_another_protocol_is_named_and_is_not_called_shortened(study):
     assert "Another (1 session) differed from it in these settings: game.rounds" in text
     assert "fewer than the protocol" not in text
     first, *others = study.people
-    trials = study.trials.query("participant != 'a' or trial <= 9")
+    trials = study.trials[(study.trials.participant != "a") | (study.trials.trial <= 9)]
     cut = replace(study, trials=trials, people=[replace(first, trials=first.trials[:9]), *others])
     assert "1 session had only 9 trials" in methods_of(cut)
 
