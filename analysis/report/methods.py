@@ -42,6 +42,7 @@ def methods_text(findings: Findings) -> str:
         ).most_common(),
         span=_span,
         each=_each,
+        lab_models=findings.learning.lab_models,
         trials=sample.trials,
         answered=findings.tables.answered,
         fitted=findings.results["t"].notna().sum(),

@@ -15,6 +15,8 @@ def test_the_report_compares_a_labs_model_and_writes_the_one_table():
     trustgaze("report", "study", "--model", "rw.py", "--out", "out")
     assert "RW" in {row["model"] for row in read_rows("out/tables/comparison.csv")}
     assert ">RW<" in Path("out/figures/S3.svg").read_text(encoding="utf-8")
+    assert "RW, was fitted" in (methods := Path("out/methods.txt").read_text(encoding="utf-8"))
+    assert "learning_rate (0 to 1), beta (0 to 10), bias (-3 to 3). " in methods
 
     table = {(row["participant"], row["trial"]): row for row in read_rows("out/tables/all-trials.csv")}
     tested = read_rows("out/tables/trials.csv")
