@@ -198,6 +198,9 @@ class LiveDisplay(Renderer):
 
         screens = Screens(tracker, window, disableAudio=True)
         _hear_keys_without_focus(screens._kb)  # Making their keyboard resets ours, which is the same device.
+        # The task reads the release of the key that left the last set-up, so PsychoPy would take it to be still down.
+        screens._kb.device.responses.clear()
+        screens._kb.device._keysStillDown.clear()
         ink = [level / 127.5 - 1 for level in ink_on(self._grey)]
         screens.setCalibrationColors(ink, [self._grey / 127.5 - 1] * 3)
         try:
