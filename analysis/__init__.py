@@ -16,6 +16,7 @@ _MODULE_OF = {
     "open_session": "session.folder",
     "read_recording": "eyelink.files",
     "write_fits": "models.fitting",
+    "write_power": "report.power.build",
     "write_report": "report.build",
 }
 __all__ = list(_MODULE_OF)

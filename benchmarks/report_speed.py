@@ -22,7 +22,7 @@ import statsmodels.formula.api as smf
 
 from analysis.report.catalogue import TESTS
 from analysis.report.mixed import fit_mixed
-from analysis.report.variables import subset
+from analysis.report.subsets import subset
 
 TRUSTGAZE = Path(sys.executable).with_name("trustgaze")
 

@@ -13,6 +13,7 @@ from experiment.commands import (
     importing,
     managing,
     modelling,
+    planning,
     reporting,
     running,
     simulating,
@@ -26,7 +27,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (simulating, running, managing, importing, exporting, viewing, modelling, reporting):
+for group in (simulating, running, managing, importing, exporting, viewing, modelling, reporting, planning):
     app.add_typer(group.app)
 
 

@@ -8,6 +8,7 @@ import sys
 import pytest
 import typer.main
 
+from analysis.report.plan.document import read_plan
 from analysis.scoring.columns import PARTICIPANT_COLUMNS, TRIAL_COLUMNS
 from experiment.cli import app
 from experiment.design.config import load_config
@@ -53,6 +54,9 @@ def test_commands_and_settings_are_valid(page, tmp_path):
         path = tmp_path / (code.split()[1] if code.startswith("# questionnaires/") else "example.yaml")
         path.parent.mkdir(exist_ok=True)
         path.write_text(code, encoding="utf-8")
+        if code.startswith("# analysis.yaml"):
+            assert read_plan(path).hypotheses
+            continue
         assert load_config(path) if path.stem == "example" else load_questionnaire(path.stem, [tmp_path])
 
 

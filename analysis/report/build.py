@@ -19,6 +19,10 @@ from analysis.report.hypothesis import Table
 from analysis.report.learning import CACHE_NAME, METHOD
 from analysis.report.methods import methods_text
 from analysis.report.page import report_page
+from analysis.report.plan.columns import Columns, check_before_fitting
+from analysis.report.plan.document import find_plan
+from analysis.report.plan.output import write_plan
+from analysis.report.plan.testing import PlanFindings, run_plan
 from analysis.report.r_script import controlled_tables, r_script
 from analysis.report.sample import Sample, require_one_protocol
 from analysis.session.folder import require_sessions
@@ -33,6 +37,7 @@ class Report:
 
     `page` is the path of report.html. `results` and `sensitivity` are the tables in the CSV files of those
     names. `notices` say what was left out on purpose, and `problems` name what could not be read.
+    `hypotheses` is the table in hypotheses.csv, or None if the study has no plan.
     """
 
     page: Path
@@ -40,6 +45,7 @@ class Report:
     sensitivity: pd.DataFrame
     notices: list[str]
     problems: list[str]
+    hypotheses: pd.DataFrame | None = None
 
 
 def write_report(
@@ -47,6 +53,7 @@ def write_report(
     out: Path | str,
     *,
     config: Path | str | None = None,
+    plan: Path | str | None = None,
     include_pilots: bool = False,
     pool_protocols: bool = False,
     lab_models: Sequence[Model] = (),
@@ -57,6 +64,7 @@ def write_report(
         path: A study folder or a session folder.
         out: Where to write. It is made if need be, and an earlier report in it is replaced.
         config: A YAML file with scoring settings to change.
+        plan: A plan to use in place of the study's analysis.yaml.
         include_pilots: Whether to keep pilot, test and simulated sessions when there are lab sessions too.
         pool_protocols: Whether to analyse participants together although their protocols differ.
         lab_models: A lab's own learning models, from `load_models`, to compare with the built-in ones.
@@ -70,18 +78,26 @@ def write_report(
     """
     path, out = Path(path), Path(out)
     require_sessions(path)
+    planned = find_plan(path, plan)
     study = load_study(path, config=config, include_pilots=include_pilots)
     sample = Sample(study)
     if not pool_protocols:
         require_one_protocol(sample)
+    check_before_fitting(planned, sample, lab_models)
     findings = analyse(
         sample, open_cache(out / CACHE_NAME, list(study.participants["participant"])), lab_models
     )
-    with output_folder(out, command="report", provenance=_provenance(findings)) as scratch:
+    own = run_plan(planned, Columns(sample, findings.tables), findings.results) if planned else None
+    provenance = _provenance(findings) | ({"plan_sha256": planned.sha256} if planned else {})
+    with output_folder(out, command="report", provenance=provenance) as scratch:
         _write_tables(findings, scratch)
-        _write_texts(findings, scratch)
+        _write_texts(findings, own, scratch)
     notices = [*study.notices, *findings.learning.notices, *_unfitted(findings.results)]
-    return Report(out / PAGE_NAME, findings.results, findings.sensitivity, notices, study.problems)
+    notices += own.notices if own else []
+    hypotheses = own.results if own else None
+    return Report(
+        out / PAGE_NAME, findings.results, findings.sensitivity, notices, study.problems, hypotheses
+    )
 
 
 def _write_tables(findings: Findings, folder: Path) -> None:
@@ -97,10 +113,14 @@ def _write_tables(findings: Findings, folder: Path) -> None:
     write_all_trials(all_trials(findings.sample.study, values), learning.lab_models, folder / "tables")
 
 
-def _write_texts(findings: Findings, folder: Path) -> None:
+def _write_texts(findings: Findings, own: PlanFindings | None, folder: Path) -> None:
     figures, methods = draw_figures(findings), methods_text(findings)
+    section = ""
+    if own:
+        section = write_plan(own, folder, stamp=findings.sample.stamp)
+        methods += f"\n{own.methods_text}\n"
     texts = {
-        PAGE_NAME: report_page(findings, figures, methods),
+        PAGE_NAME: report_page(findings, figures, methods, section),
         "methods.txt": methods,
         "refit.R": r_script(findings),
         **{f"figures/{name}.svg": drawn.svg for name, drawn in figures.items()},

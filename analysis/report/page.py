@@ -1,13 +1,12 @@
 """Makes report.html, which states each finding in a sentence, with its figure and its test beside the paper's."""
 
-import re
 from collections.abc import Mapping
 
 from analysis.common.documents import differences
 from analysis.common.version import trustgaze_version
 from analysis.report.catalogue import BY_ID, FINDINGS
 from analysis.report.controls import CONTROLS
-from analysis.report.figures.canvas import DrawnFigure
+from analysis.report.figures.canvas import DrawnFigure, inline
 from analysis.report.figures.catalogue import QUALITY, SECTIONS
 from analysis.report.findings import Findings
 from analysis.report.quality import quality_rows, trial_losses
@@ -21,7 +20,8 @@ from analysis.settings import resolve_scoring
 PAPER_N = 94
 
 
-def report_page(findings: Findings, figures: Mapping[str, DrawnFigure], methods: str) -> str:
+def report_page(findings: Findings, figures: Mapping[str, DrawnFigure], methods: str, plan: str = "") -> str:
+    """Make the page. `plan` is the HTML of the section on the study's own hypotheses, if it has any."""
     sample, checks = findings.sample, records(findings.sensitivity)
     statements = {
         row["id"]: Statement(BY_ID[row["id"]], row, [check for check in checks if check["id"] == row["id"]])
@@ -31,6 +31,7 @@ def report_page(findings: Findings, figures: Mapping[str, DrawnFigure], methods:
     return fill(
         "report.html",
         findings=findings,
+        plan=plan,
         sample=sample,
         statements=statements,
         counted=[statements[test.id] for test in FINDINGS],
@@ -39,7 +40,7 @@ def report_page(findings: Findings, figures: Mapping[str, DrawnFigure], methods:
         alpha=ALPHA,
         sections=SECTIONS,
         quality_figure=QUALITY,
-        figures={name: drawn._replace(svg=_inline(name, drawn.svg)) for name, drawn in figures.items()},
+        figures={name: drawn._replace(svg=inline(name, drawn.svg)) for name, drawn in figures.items()},
         checks=CHECKS,
         excluded=records(participants[participants["participant_excluded"] == 1]),
         quality=quality_rows(sample),
@@ -54,10 +55,3 @@ def report_page(findings: Findings, figures: Mapping[str, DrawnFigure], methods:
         paper_n=PAPER_N,
         version=trustgaze_version(),
     )
-
-
-def _inline(name: str, svg: str) -> str:
-    """Prepare an SVG file to be part of the page. Its IDs get a prefix, so as not to clash with another figure's."""
-    svg = re.sub(r' xmlns(:\w+)?="[^"]*"', "", svg[svg.index("<svg") :])
-    svg = re.sub(r"<style.*?</style>", "", svg, flags=re.DOTALL)
-    return re.sub(r'( id="|url\(#|href="#)', rf"\1figure-{name}-", svg)

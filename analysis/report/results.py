@@ -13,7 +13,8 @@ from analysis.common.tables import table
 from analysis.report.catalogue import HIGH_ANXIETY, LOW_ANXIETY, TESTS, PaperTest
 from analysis.report.hypothesis import Hypothesis
 from analysis.report.mixed import CannotFit, MixedFit, fit_mixed
-from analysis.report.variables import MIN_TRIALS_FOR_SLOPES, Tables, subset
+from analysis.report.subsets import subset
+from analysis.report.variables import MIN_TRIALS_FOR_SLOPES, Tables
 
 ALPHA = 0.05
 MIN_PARTICIPANTS = 3

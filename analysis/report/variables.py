@@ -42,13 +42,6 @@ def contrast(values: pd.Series, plus: object, minus: object) -> pd.Series:
     return values.map({plus: 0.5, minus: -0.5}).astype(float)
 
 
-def subset(rows: pd.DataFrame, where: str) -> pd.DataFrame:
-    """Select rows as `rows.query(where)` would. That method prepares every column, and so takes longer than a fit."""
-    if not where:
-        return rows
-    return rows[np.asarray(rows[[name for name in rows.columns if name in where]].eval(where), bool)]
-
-
 def code_design(trials: pd.DataFrame, game: Game) -> pd.DataFrame:
     """Add the predictors that follow from the game's design. Give all of its players' trials, missed ones too."""
     blocks = trials.groupby(["participant", "trajectory", "block"])["mean_return_rate"]

@@ -1,6 +1,7 @@
 """Lays a figure's panels out under its heading, legend and stamp, and saves it as SVG."""
 
 import io
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from matplotlib.ticker import MaxNLocator
 
 from analysis.report.figures.captions import key_to_marks
 from analysis.report.figures.style import AXIS_LABELS, GREY, SETTINGS, SHADE
-from analysis.report.variables import subset
+from analysis.report.subsets import subset
 
 Plot = Callable[[Axes, pd.DataFrame, str, str, str], None]
 
@@ -42,6 +43,7 @@ class Panel:
     shade: tuple[str, str] | None = None
     level: str | float | None = None
     caption: str = ""
+    labels: tuple[str, str] | None = None  # Of the two axes, if they are not in `AXIS_LABELS`.
 
     def rows(self, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         if (rows := tables[self.table]).empty:
@@ -115,6 +117,8 @@ def _draw_panel(axes: Axes, panel: Panel, rows: pd.DataFrame) -> None:
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
     panel.plot(axes, rows, panel.x, panel.y, panel.hue)
+    if panel.labels:
+        axes.set(xlabel=panel.labels[0], ylabel=panel.labels[1])
     if panel.shade:
         for place in subset(rows, panel.shade[1])[panel.x].unique():
             axes.axvspan(place - 0.5, place + 0.5, color=SHADE, linewidth=0.3, zorder=0)
@@ -125,7 +129,10 @@ def _draw_panel(axes: Axes, panel: Panel, rows: pd.DataFrame) -> None:
 
 def _align_scales(grid: list[Axes], panels: list[Panel]) -> None:
     """Panels that show the same thing for different rows get the same scale."""
-    kinds = [(panel.plot, panel.y) if panel.y in AXIS_LABELS else index for index, panel in enumerate(panels)]
+    kinds = [
+        (panel.plot, panel.y) if panel.labels or panel.y in AXIS_LABELS else index
+        for index, panel in enumerate(panels)
+    ]
     for kind in kinds:
         alike = [axes for axes, other in zip(grid, kinds, strict=True) if other == kind]
         lows, highs = zip(*(axes.get_ylim() for axes in alike), strict=True)
@@ -151,3 +158,10 @@ def _head(figure: Figure, chart: FigurePlan, stamp: str, shades: list[str]) -> N
             frameon=False,
             handlelength=2.6,
         )
+
+
+def inline(name: str, svg: str) -> str:
+    """Prepare an SVG file to be part of the page. Its IDs get a prefix, so as not to clash with another figure's."""
+    svg = re.sub(r' xmlns(:\w+)?="[^"]*"', "", svg[svg.index("<svg") :])
+    svg = re.sub(r"<style.*?</style>", "", svg, flags=re.DOTALL)
+    return re.sub(r'( id="|url\(#|href="#)', rf"\1figure-{name}-", svg)

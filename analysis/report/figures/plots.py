@@ -1,5 +1,6 @@
 """The three common kinds of panel. Each shows every participant, behind the group's mean and its 95% interval."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,7 +11,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 from scipy import special
 
-from analysis.report.figures.style import EVERYONE, LEVELS, SeriesStyle
+from analysis.report.figures.style import EVERYONE, LEVELS, OTHER_LOOKS, SeriesStyle
 
 MIN_FOR_INTERVAL = 3
 _SLOPE_BINS = 5
@@ -19,7 +20,8 @@ _MARKED_UP_TO = 10
 
 def dots(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
     """Plot `y` at each level of `x`."""
-    levels = [level for level in LEVELS[x] if (rows[x] == level).any()]
+    looks = levels_of(rows, x)
+    levels = [level for level in looks if (rows[x] == level).any()]
     groups = list(series(rows, hue))
     width, random = 0.8 / (1 if hue == x else len(groups)), np.random.default_rng(0)
     for index, (look, own) in enumerate(groups):
@@ -28,7 +30,7 @@ def dots(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
         jitter = min(width, 0.5) * random.uniform(-0.42, -0.02, people.shape)
         scatter(axes, (places + jitter).ravel(), people.to_numpy().ravel(), look)
         mean_marks(axes, places + 0.15 * min(width, 0.5), people, look._replace(line="none"))
-    axes.set_xticks(range(len(levels)), [LEVELS[x][level].label for level in levels])
+    axes.set_xticks(range(len(levels)), [looks[level].label for level in levels])
     axes.set_xlim(-0.55, len(levels) - 0.45)
 
 
@@ -66,9 +68,17 @@ def series(rows: pd.DataFrame, hue: str) -> Iterator[tuple[SeriesStyle, pd.DataF
     """Split the rows by their level of `hue`. A level with no rows is skipped."""
     if not hue:
         yield EVERYONE, rows
-    for level, look in LEVELS.get(hue, {}).items():
+    for level, look in levels_of(rows, hue).items():
         if len(own := rows[rows[hue] == level]):
             yield look, own
+
+
+def levels_of(rows: pd.DataFrame, column: str) -> dict[Any, SeriesStyle]:
+    """Give a column's levels with their looks. A category that has no looks of its own is labelled by its levels."""
+    if column in LEVELS or not isinstance(rows.dtypes.get(column), pd.CategoricalDtype):
+        return LEVELS.get(column, {})
+    levels = rows[column].cat.categories
+    return {level: look._replace(label=level) for level, look in zip(levels, itertools.cycle(OTHER_LOOKS))}
 
 
 def interval(people: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

@@ -27,6 +27,13 @@ class SeriesStyle(NamedTuple):
 
 
 EVERYONE = SeriesStyle("")
+OTHER_LOOKS = (
+    SeriesStyle("", BLUE),
+    SeriesStyle("", VERMILION, "s", "dashed"),
+    SeriesStyle("", GREEN, "D", "dotted"),
+    SeriesStyle("", INDIGO, "^", "dashdot"),
+    SeriesStyle("", ORANGE, "v"),
+)
 
 # A column's levels, in the order in which they are drawn. A participant with no group is given 0.
 LEVELS: dict[str, dict[Any, SeriesStyle]] = {
