@@ -57,7 +57,8 @@ def quality_page(session: Session, live: Live | None = None) -> str:
         header=session.header,
         money=money,
         state=finish if session.closed else "Running" if now.task else "Stopped",
-        played=session.trials_played,
+        # An outcome is logged in the middle of its trial, which is no time to make the browser draw.
+        played=rows[-1]["trial"] if rows else 0,
         advice=sorted(advice, key=lambda one: one.rank),
         shows_data=session.status != "withdrawn" or session.doubt is not None,
         tiles={

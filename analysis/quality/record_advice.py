@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from analysis.errors import quoted
 from analysis.quality.advice import Advice
+from analysis.quality.trial_advice import equipment_advice
 from analysis.scoring.participant import participant_row
 from analysis.scoring.reasons import reason_words
 from analysis.session import events as log
@@ -42,6 +43,8 @@ def record_advice(session: Session, *, is_running: bool) -> Iterator[Advice]:
             else "Tell the study's owner."
         )
         yield Advice("damaged", "urgent", "The session's log is damaged.", " ".join([now, *map(str, faults)]))
+    if session.closed and session.status != "withdrawn":
+        yield from equipment_advice(session)
     if session.missing_edfs and not is_running and session.status != "withdrawn":
         yield Advice(
             "edf_missing",

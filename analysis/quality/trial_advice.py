@@ -93,6 +93,20 @@ def trial_advice(session: Session) -> list[Advice]:
     return [*habits, *_drift(session, recent), *_equipment(session, recent[-_RUN:]), *_losses(session)]
 
 
+def equipment_advice(session: Session) -> Iterator[Advice]:
+    """Advice for the next session, from the whole of one that has no trials left to play."""
+    rows = [event.row for event in session.all(log.Scored)]
+    dropped, lost = (sum(row[name] or 0 for row in rows) for name in ("dropped_frames", "lost_samples"))
+    if dropped >= _DROPPED_FRAMES_IN_A_RUN * max(len(rows) / _RUN, 1):
+        matter = f"The screen dropped {dropped:,} frames in this session."
+        action = "Before the next session, close other programs on this computer, and run:"
+        yield Advice("session_dropped_frames", "warning", matter, action, "trustgaze check")
+    if lost:
+        matter = f"The link to the tracker lost {lost:,} of its samples in this session."
+        action = "Tell the study's owner. Before the next session, check the network cable, and run:"
+        yield Advice("session_lost_samples", "warning", matter, action, "trustgaze check")
+
+
 def _since_calibration(session: Session) -> list[Row]:
     rows: list[Row] = []
     for event in session.events:

@@ -111,6 +111,13 @@ def test_each_trouble_brings_its_own_advice_and_a_calibration_clears_it(browser,
     assert cleared == [True]
 
 
+def test_a_finished_session_is_not_green_beside_many_dropped_frames(browser, tmp_path):
+    lab = session_of(tmp_path, 3, kind="pilot")
+    lab.on("paired", lambda: lab.clock.wait_until(lab.clock.now() + 1.5), nth=1).run()
+    with watching(browser, lab.study) as page:
+        page.advises("session_dropped_frames", saying="trustgaze check")
+
+
 def test_a_failed_drift_check_shows_its_menu_and_stays_in_the_chart(browser, tmp_path):
     def at_the_menu():
         page.advises("drift_failed", saying="The drift check failed")

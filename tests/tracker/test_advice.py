@@ -43,5 +43,5 @@ def test_lost_samples_a_stopped_tracker_a_lost_link_and_a_missing_edf(browser, t
         )
         lab.on("ask_to_stop_tracking", "y")
         lab.on("feedback", lambda: page.advises("green", saying="only the choices"), nth=3).run()
-        page.says("still on the Host PC", "trustgaze fetch-edf")
+        page.says("still on the Host PC", "trustgaze fetch-edf", "of its samples in this session")
     assert len(lab.problems) == 1 and "fetch-edf" in lab.problems[0] and lab.session.finished
