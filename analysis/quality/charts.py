@@ -66,7 +66,7 @@ def _drift_chart(session: Session, trials: tuple[float, float]) -> Chart:
     ]
     guides = [Guide(limits["max_offset_px"], "limit of the offset")]
     guides += [Guide(limits["max_error_px"], "limit of the error")]
-    return Chart("Drift (px)", "trial", lines, trials, (0, 40), guides)
+    return Chart("Drift (px)", "trial", lines, trials, (0, limits["max_offset_px"]), guides)
 
 
 def _by_trial(rows: Sequence[Row], column: str, scale: float = 1) -> Points:
