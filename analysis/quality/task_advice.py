@@ -10,12 +10,12 @@ from analysis.session.folder import Session
 from analysis.session.presence import CLOSING, SET_UP, Presence, Waiting
 
 _MINUTES_FOR_A_PAGE = 5  # A page of text takes longer than any part of a trial.
-# What to try first at each of the operator's menus. The run sheet says the same.
+# What to try first at each of the operator's menus.
 _AT_MENU = {
     "paused": "Press N to carry on. If they have left the chin rest, press C.",
     "drift_failed": "Ask them to look at the cross without blinking, then press R. If it fails again, press C.",
     "lesson_failed": "Press R once you have explained it.",
-    "screen_doubtful": "Press Q, and put right what `trustgaze check` names.",
+    "screen_doubtful": "Press Q. Put right what 'trustgaze check' names, and then resume the session.",
     "tracker_stopped": "Check the Host PC, then press R.",
     "link_lost": "Check the cable and the Host PC, then press R.",
     "cannot_save": "Press R once there is space. Do not quit.",
