@@ -55,7 +55,8 @@ class Divider:
 class Chart:
     """The axes span `x_span` and `y_span`, and grow to hold the data unless `fixed` names them.
 
-    The title tells a page's charts apart, so no two may share one.
+    The title tells a page's charts apart, so no two may share one. Charts with `dividers` are made to stand
+    above each other: their guides are named in the margin, and only one with an `x_label` numbers its x axis.
     """
 
     title: str
