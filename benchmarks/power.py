@@ -16,8 +16,8 @@ from analysis.report.findings import make_tables
 from analysis.report.learning import fit_learning
 from analysis.report.plan.columns import Columns
 from analysis.report.power.build import write_forecasts
-from analysis.report.power.forecast import forecast, forecast_all, power_table, sample_table
-from analysis.report.results import rows_of, run_test
+from analysis.report.power.forecast import forecast_all, forecast_paper_test, power_table, sample_table
+from analysis.report.results import rows_of
 from analysis.report.sample import Sample
 from analysis.study import load_study
 from experiment.design.loading import load_design
@@ -40,7 +40,7 @@ def compare(sample, tables, runs, folder):
     for kind, (id, participants) in CASES.items():
         theirs = reference(test := BY_ID[id], tables, participants, runs, folder)
         start = time.process_time()
-        ours = [forecast(test, run_test(test, tables), len(sample.included), share=theirs["share"])]
+        ours = [forecast_paper_test(test, tables, len(sample.included), share=theirs["share"])]
         power, _ = power_table(ours, [participants])["power"][0], sample_table(ours)
         seconds = time.process_time() - start
         yield {

@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -34,6 +35,17 @@ class MixedFit:
     singular: bool
 
 
+class Spread(NamedTuple):
+    """One independent way in which participants' own coefficients differ.
+
+    `ratio` is its variance over what noise alone would give, so a fit never puts it below 1. `weight` is the
+    share of a term's squared standard error that each unit of that ratio adds.
+    """
+
+    ratio: float
+    weight: float
+
+
 def fit_mixed(formula: str, data: pd.DataFrame) -> MixedFit:
     """Fit a model. `formula` is in lme4's syntax, with numeric predictors and one grouping factor."""
     # Each thing that mixedlm warns of is read from its result below.
@@ -48,6 +60,30 @@ def fit_mixed(formula: str, data: pd.DataFrame) -> MixedFit:
     t = fit.beta / se
     terms = {"estimate": fit.beta, "se": se, "t": t, "df": df, "p": 2 * special.stdtr(df, -np.abs(t))}
     return MixedFit(pd.DataFrame(terms, index=fit.matrices.fixed_names), _is_singular(fit))
+
+
+def spreads_behind(formula: str, data: pd.DataFrame, term: str) -> list[Spread]:
+    """Split up the differences between participants that a term's standard error rests on.
+
+    `fit_mixed` must be able to fit the model.
+    """
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        fit = _best_fit(_identifiable_model(formula, data))
+        covariance = fit.vcov() / fit.sigma**2
+    matrices, factor = fit.matrices, _cholesky(fit)
+    size, index, between = len(factor), matrices.fixed_names.index(term), factor @ factor.T
+    products = (matrices.Z.T @ matrices.Z @ np.tile(np.eye(size), (matrices.n_random // size, 1))).reshape(
+        -1, size, size
+    )
+    weighted = (matrices.Z.T @ (matrices.X @ covariance[index])).reshape(-1, size, 1)
+    # How far each participant's random effects move the estimate.
+    pulls = np.linalg.solve(np.eye(size) + products @ between, weighted)[..., 0]
+    # In these units, the noise in one participant's own coefficients has a variance of 1 in every direction.
+    values, vectors = np.linalg.eigh(products.mean(axis=0))
+    to_units = vectors.T * np.sqrt(values.clip(0))[:, None]
+    ratios, directions = np.linalg.eigh(to_units @ between @ to_units.T + np.eye(size))
+    weights = np.square(pulls @ np.linalg.pinv(to_units) @ directions).sum(axis=0) / covariance[index, index]
+    return list(map(Spread, ratios, weights))
 
 
 def _identifiable_model(formula: str, data: pd.DataFrame) -> LmerMod:

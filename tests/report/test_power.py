@@ -1,12 +1,16 @@
 """The closed form for power, against textbook values and simulated t tests."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from analysis.report.hypothesis import Hypothesis
 from analysis.report.power.curve import PilotFit
+from analysis.report.power.forecast import forecast
+from analysis.report.results import fit_test
 from tests.support import trustgaze
 
 
@@ -30,6 +34,24 @@ def test_a_paired_test_in_half_of_the_participants_needs_twice_as_many():
     whole, half = (PilotFit.of(result, coefficients=2, included=included) for included in (10, 20))
     assert [pilot.needed(pilot.share_of_observed(0.5).best, 0.8) for pilot in (whole, half)] == [34, 67]
     assert np.isnan(half.power(1, 4))
+
+
+def test_power_allows_for_a_variance_between_people_that_is_near_zero():
+    """In a balanced design, the mixed model divides by the larger of the two mean squares of an ANOVA."""
+    random, people, trials = np.random.default_rng(0), 20, 50
+    rows = pd.DataFrame(
+        {"participant": np.arange(people).repeat(trials), "y": random.normal(size=people * trials)}
+    )
+    rows = rows.assign(
+        x=rows["participant"] % 2 - 0.5, y=rows["y"] - rows.groupby("participant")["y"].transform("mean")
+    )
+    test = Hypothesis("H1", "y ~ x", "x", "", 1)
+    result = {"id": "H1", "term": "x", "n_participants": people} | fit_test(test, rows)
+    assumed = forecast(result, rows, people, share=1, size=2.5 * result["se"]).assumed
+    se = np.sqrt(np.maximum(random.chisquare(18, 100_000) / 18, 1))
+    simulated = np.mean(np.abs(random.normal(2.5, 1, 100_000)) / se > stats.t.ppf(0.975, 18))
+    assert assumed.pilot.power(assumed.strength.best, people) == pytest.approx(simulated, abs=0.015)
+    assert two_groups(people).power(2.5, people) > simulated + 0.04
 
 
 @given(people=st.integers(4, 500), estimate=st.floats(-50, 50), share=st.floats(0, 5))

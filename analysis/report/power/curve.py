@@ -6,6 +6,7 @@ proportion to the number of participants, and its t follows a noncentral t distr
 
 import bisect
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -15,6 +16,7 @@ from scipy import optimize, special
 
 from analysis.common.column import Row
 from analysis.recording import Floats
+from analysis.report.mixed import Spread
 from analysis.report.results import ALPHA, MIN_PARTICIPANTS
 
 MAX_PARTICIPANTS = 100_000
@@ -45,13 +47,13 @@ class PilotFit:
     people: int
     included: int
     spent: float
+    spreads: Sequence[Spread] = ()
 
     @classmethod
-    def of(cls, result: Row, *, coefficients: int, included: int) -> Self:
+    def of(cls, result: Row, *, coefficients: int, included: int, spreads: Sequence[Spread] = ()) -> Self:
         people, df = result["n_participants"], result["df"]
-        return cls(
-            result["estimate"], result["se"], df, people, included, min(max(people - df, 1), coefficients)
-        )
+        spent = min(max(people - df, 1), coefficients)
+        return cls(result["estimate"], result["se"], df, people, included, spent, spreads)
 
     def stated(self, size: float) -> Strength:
         """A stated size is certain, so only the pilot's variances are in doubt."""
@@ -76,6 +78,8 @@ class PilotFit:
         df = (self.df + self.spent) * growth - self.spent
         df = np.where((df > 0.999) & (self.people * growth > MIN_PARTICIPANTS - 1e-9), df, np.nan)
         critical, shift = special.stdtrit(df, 1 - ALPHA / 2), np.minimum(strength * np.sqrt(growth), _CERTAIN)
+        # The estimate has that much further to go. With no effect, the test keeps its nominal 5%.
+        shift = shift - np.minimum(shift, critical) * np.minimum(self._se_inflation(growth), 0.5)
         # SciPy gives no number for a tail that is too thin to matter.
         below, above = (np.nan_to_num(special.nctdtr(df, shift, side * critical)) for side in (-1, 1))
         return np.where(np.isnan(df), np.nan, 1 - above + below)
@@ -85,6 +89,16 @@ class PilotFit:
         chance = functools.partial(self.power, strength)
         fewest = bisect.bisect(range(MAX_PARTICIPANTS + 1), False, key=lambda n: bool(chance(n) >= power))
         return fewest if fewest <= MAX_PARTICIPANTS else None
+
+    def _se_inflation(self, growth: Floats) -> Floats:
+        """Give the share by which a fit overstates the standard error, on average.
+
+        A variance between participants that is near 0 can be overestimated, but cannot be underestimated.
+        """
+        df, added = np.maximum(self.people * growth - self.spent, 1), 0.0
+        for ratio, weight in self.spreads:
+            added += weight * (special.chdtr(df, df / ratio) - ratio * special.chdtr(df + 2, df / ratio))
+        return np.asarray(np.sqrt(1 + added) - 1)
 
     def _se_ratios(self, quantiles: Floats) -> Floats:
         """Give quantiles of the pilot's standard error over the true one. Only people inform that, not rows."""

@@ -7,14 +7,15 @@ import pandas as pd
 
 from analysis.common.column import Column, Row
 from analysis.common.tables import table
-from analysis.report.catalogue import TESTS
-from analysis.report.hypothesis import Hypothesis
+from analysis.report.catalogue import TESTS, PaperTest
+from analysis.report.mixed import spreads_behind
 from analysis.report.plan.columns import Columns
 from analysis.report.plan.document import Plan
 from analysis.report.plan.formula import read_formula
 from analysis.report.plan.testing import run_hypothesis
 from analysis.report.power.curve import PilotFit, Strength
-from analysis.report.results import run_test
+from analysis.report.results import rows_of, run_test
+from analysis.report.variables import Tables
 
 GOALS = (80, 90)
 
@@ -68,24 +69,28 @@ def forecast_all(columns: Columns, plan: Plan | None, share: float) -> list[Fore
     found = {}
     for planned in plan.hypotheses if plan else ():
         assert plan
-        tested = run_hypothesis(planned, columns, plan.measures)
-        test = tested.coded.test if tested.coded else None
-        found[planned.entry.id] = forecast(
-            test, tested.result, included, share=share, size=planned.entry.size
-        )
+        tested, id = run_hypothesis(planned, columns, plan.measures), planned.entry.id
+        rows = tested.coded.rows if tested.coded else pd.DataFrame()
+        found[id] = forecast(tested.result, rows, included, share=share, size=planned.entry.size)
     for test in TESTS:
         if test.id not in found:
-            found[test.id] = forecast(test, run_test(test, columns.tables), included, share=share)
+            found[test.id] = forecast_paper_test(test, columns.tables, included, share=share)
     return list(found.values())
 
 
+def forecast_paper_test(test: PaperTest, tables: Tables, included: int, *, share: float) -> Forecast:
+    return forecast(run_test(test, tables), rows_of(test, tables), included, share=share)
+
+
 def forecast(
-    test: Hypothesis | None, result: Row, included: int, *, share: float, size: float | None = None
+    result: Row, rows: pd.DataFrame, included: int, *, share: float, size: float | None = None
 ) -> Forecast:
     """Turn a test's result in a pilot of `included` participants into its forecast. A `size` overrides `share`."""
-    if test is None or "se" not in result:
+    if "se" not in result:
         return Forecast(result["id"], result["note"], None)
-    pilot = PilotFit.of(result, coefficients=1 + len(read_formula(test.fixed).terms), included=included)
+    formula = read_formula(result["formula"])
+    spreads = [] if formula.slopes is None else spreads_behind(result["formula"], rows, result["term"])
+    pilot = PilotFit.of(result, coefficients=1 + len(formula.terms), included=included, spreads=spreads)
     if size is None:
         assumed = Assumption(pilot, share * pilot.estimate, False, pilot.share_of_observed(share))
     else:
