@@ -59,7 +59,7 @@ def code(planned: Planned, table: pd.DataFrame, measures: str) -> Coded:
     if len(fixed) > MAX_TERMS or len(random) > MAX_SLOPES:
         raise CannotFit(
             f"it has {len(fixed)} coefficients and {len(random)} random slopes, and the limits are "
-            f"{MAX_TERMS} and {MAX_SLOPES}. Use fewer interactions of categories"
+            f"{MAX_TERMS} and {MAX_SLOPES}. Use a subset with fewer levels, or name fewer random_slopes"
         )
     notes += _held_at_zero(planned, rows)
     # Written as a product, slopes can be simplified step by step if they cannot all be fitted.
@@ -122,7 +122,9 @@ class _Coder:
                     raise CannotFit(
                         f"it needs {MIN_IN_GROUP} participants with {column} “{level}”, and has {people}"
                     )
-        self.shown[str(variable)] = cells.cat.reorder_categories([reference, *others])
+        self.shown[str(variable)] = (
+            cells if others[1:] else cells.cat.reorder_categories([reference, *others])
+        )
         names = [self._store(f"{column}_{level}", (cells == level) - 1 / len(present)) for level in others]
         self.meanings += [
             f"{name} is {level} minus {reference}" for name, level in zip(names, others, strict=True)
@@ -161,7 +163,7 @@ def _unmatched_values(where: str, table: pd.DataFrame) -> list[str]:
 def _other_scoring(planned: Planned, measures: str) -> list[str]:
     """`measures` does not change an exported column, which a plan that asks for the paper's may not expect."""
     return [
-        f"{column} is always scored our way. For the paper's scoring, write {column}_paper."
+        f"{column} always has the default scoring. For the paper's, write {column}_paper."
         for column in (*dataclasses.astuple(MEASURES["default"]), "delta_epsilon")
         if measures == "paper" and column in planned.columns
     ]

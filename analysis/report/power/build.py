@@ -106,7 +106,8 @@ def write_power(
 
     basis = (
         f"The variances come from {people} included participants. "
-        f"Each effect is taken as {effect_share:g} times theirs, unless the plan states its size."
+        f"Each effect is taken as {effect_share:g} times theirs, unless the plan states its size.\n"
+        "Power is for each test alone. Its controls and Holm's adjustment lower it."
     )
     provenance = {
         "data": sorted(set(study.participants["session_kind"])),
@@ -119,6 +120,11 @@ def write_power(
     with output_folder(out, command="power", provenance=provenance) as scratch:
         tables = write_forecasts(forecasts, sizes, scratch, basis=basis, stamp=sample.stamp)
     notices = [*study.notices, *_cautions(sample, people), *_gaps(forecasts, tables[0])]
+    if against := [one.id for one in forecasts if one.is_reversed]:
+        notices.append(
+            f"In this pilot, {', '.join(against)} went against the prediction, so the power is for finding the "
+            f"opposite. State a size in {PLAN_NAME}."
+        )
     return Power(*tables, basis, notices, study.problems)
 
 

@@ -43,7 +43,7 @@ def power_figure(forecasts: Sequence[Forecast], sizes: Sequence[int], *, basis: 
             )
         key = (
             f"{basis}\nA band is the 95% interval that this pilot leaves. Dotted lines mark 80% and 90%, "
-            "and dots the sizes asked for.\nOrange is for a size stated in the plan."
+            "and dots the sizes asked for. Orange is a stated size."
         )
         figure.text(0.01, 1 - 0.25 / height, "Power at a two-sided .05", fontsize=11, weight="bold")
         figure.text(0.98, 1 - 0.25 / height, stamp, color="#8A3B00", weight="bold", ha="right")

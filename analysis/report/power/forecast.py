@@ -61,6 +61,7 @@ class Forecast:
     id: str
     note: str | None
     assumed: Assumption | None
+    is_reversed: bool = False  # The effect is a share of one that went against the prediction.
 
 
 def forecast_all(columns: Columns, plan: Plan | None, share: float) -> list[Forecast]:
@@ -95,7 +96,8 @@ def forecast(
         assumed = Assumption(pilot, share * pilot.estimate, False, pilot.share_of_observed(share))
     else:
         assumed = Assumption(pilot, size, True, pilot.stated(size))
-    return Forecast(result["id"], result["note"], assumed)
+    is_reversed = result["same_direction"] == 0 and size is None and share > 0
+    return Forecast(result["id"], result["note"], assumed, is_reversed)
 
 
 def power_table(forecasts: Sequence[Forecast], sizes: Sequence[int]) -> pd.DataFrame:
