@@ -103,6 +103,9 @@ def write_report(
 def _write_tables(findings: Findings, folder: Path) -> None:
     write_csv(findings.results, folder / "results.csv")
     write_csv(findings.sensitivity, folder / "sensitivity.csv")
+    for name, rows in {"design": findings.design.contrasts, "retest": findings.design.retest}.items():
+        if len(rows):
+            write_csv(rows, folder / f"{name}.csv")
     tables = {name: getattr(findings.tables, name) for name in get_args(Table)} | controlled_tables(findings)
     if len((learning := findings.learning).fits):
         tables |= {"fits": learning.fits, "comparison": learning.comparison}

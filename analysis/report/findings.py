@@ -1,5 +1,6 @@
 """Everything that a report says, worked out once from a study."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.models.definitions import Model
+from analysis.report.applicability import inapplicable, without_inapplicable
+from analysis.report.design import DesignFindings, analyse_design
 from analysis.report.learning import TRIAL_KEYS, Learning, fit_learning
 from analysis.report.moved_gaze import with_moved_gaze
 from analysis.report.results import run_tests
@@ -24,13 +27,18 @@ class Findings:
     results: pd.DataFrame
     sensitivity: pd.DataFrame
 
+    @functools.cached_property
+    def design(self) -> DesignFindings:
+        return analyse_design(self.sample, self.tables, self.learning)
+
 
 def analyse(sample: Sample, cache: Path, lab_models: Sequence[Model] = ()) -> Findings:
     learning = fit_learning(
         sample.trials_by_game(), sample.study.scoring.models, cache=cache, lab_models=lab_models
     )
     tables = make_tables(sample, learning)
-    results = run_tests(tables, nobody=sample.why_nobody)
+    reasons = inapplicable(sample.trials_by_game())
+    results = without_inapplicable(run_tests(tables, nobody=sample.why_nobody), reasons)
     sensitivity = run_checks(tables, results)
     return Findings(sample, learning, tables, with_verdicts(results, sensitivity), sensitivity)
 

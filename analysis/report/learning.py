@@ -48,7 +48,8 @@ class Learning:
 
     @property
     def parameters(self) -> pd.DataFrame:
-        return self.fits[self.fits["model"] == MAIN_MODEL].set_index("participant")[all_parameters()]
+        """Each person's parameters, averaged over their visits, so that a test counts the person once."""
+        return self.fits[self.fits["model"] == MAIN_MODEL].groupby("participant")[all_parameters()].mean()
 
 
 def fit_learning(

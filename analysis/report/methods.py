@@ -1,6 +1,7 @@
 """A methods section, filled in from the study's own settings and counts."""
 
 from collections import Counter
+from collections.abc import Sequence
 from importlib.metadata import version
 
 from analysis.common.documents import flattened
@@ -19,13 +20,16 @@ from analysis.task.game import PERIOD_ROUNDS
 def methods_text(findings: Findings) -> str:
     """Write the methods section. If protocols were pooled, it describes the commonest one and says so."""
     sample = findings.sample
-    protocols = list(sample.protocols.values())
-    config = (protocols[0] if protocols else sample.study.people)[0].config or {}
-    people = sample.people or sample.study.people
+    protocols, people = list(sample.rival_protocols.values()), sample.people or sample.study.people
+    described = (protocols[0] if protocols else people)[0]
+    config = described.config or {}
     text = fill(
         "methods.txt",
         sample=sample,
         protocols=protocols,
+        design=findings.design,
+        condition=described.row["condition"],
+        other_conditions=_other_conditions(described, people),
         game=resolve_game(config),
         money=money_of(config).in_english,
         period_rounds=PERIOD_ROUNDS,
@@ -68,6 +72,18 @@ def _differing(one: Person, other: Person) -> str:
         key.removeprefix("protocol.") if key.startswith("protocol.") else key.split(".")[0] for key in keys
     ]
     return some(list(dict.fromkeys(names)), most=20)
+
+
+def _other_conditions(described: Person, people: Sequence[Person]) -> dict[str, str]:
+    """Say how each other condition differs from the one that is described."""
+    side, found = described.row["high_stake_side"], {}
+    # Someone with the other side has other keys and texts too, so they are used only if nobody else can be.
+    for person in sorted(people, key=lambda person: person.row["high_stake_side"] != side):
+        if (name := person.row["condition"]) and name != described.row["condition"] and name not in found:
+            theirs = flattened((person.config or {})["protocol"])
+            values = {key: f"{key} = {value}" for key, value in theirs.items() if not isinstance(value, list)}
+            found[name] = ", ".join(values.get(key, key) for key in _differing(described, person).split(", "))
+    return found
 
 
 def _span(tally: Tally) -> str:

@@ -23,10 +23,10 @@ def with_moved_gaze(trials: pd.DataFrame, traces: pd.DataFrame) -> pd.DataFrame:
     `h_moved` and `eu_moved` are one of them, drawn at random.
     """
     positions = traces["position"].to_numpy()
-    bins = traces.groupby(["participant", "trial"], observed=True).indices
-    keys = list(zip(trials["participant"], trials["trial"], strict=True))
+    bins = traces.groupby(["participant", "visit", "trial"], observed=True).indices
+    keys = list(zip(trials["participant"], trials["visit"], trials["trial"], strict=True))
     has_gaze, found = trials["h_gaze"].notna().to_numpy(), np.full((len(trials), len(_COLUMNS)), np.nan)
-    for rows in trials.groupby("participant").indices.values():
+    for rows in trials.groupby(["participant", "visit"]).indices.values():
         if len(own := rows[has_gaze[rows]]) > 1:
             found[own] = _one_person([positions[bins[keys[row]]] for row in own])
     moved = trials.assign(**dict(zip(_COLUMNS, found.T, strict=True)))

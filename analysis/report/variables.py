@@ -21,6 +21,7 @@ COVARIATES = ("time_on_bar_z", "midpoint_distance_z", "time_z", "stake")
 GAZE_VARIABLES = frozenset({"h", "eu", "h_z", "eu_z", "delta", "z", "beta_h", "beta_eu"})
 PUPIL_VARIABLES = frozenset({"pupil", "beta_h", "beta_eu"})
 _PERSON = ["participant", "anxiety"]
+_PARTNER = ["visit", "trajectory", "partner"]  # Two partners can follow one trajectory.
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def contrast(values: pd.Series, plus: object, minus: object) -> pd.Series:
 
 def code_design(trials: pd.DataFrame, game: Game) -> pd.DataFrame:
     """Add the predictors that follow from the game's design. Give all of its players' trials, missed ones too."""
-    blocks = trials.groupby(["participant", "trajectory", "block"])["mean_return_rate"]
+    blocks = trials.groupby(["participant", *_PARTNER, "block"])["mean_return_rate"]
     rate, is_stable = blocks.transform("mean").round(9), trials["block_type"] == "stable"
     is_extreme = rate.isin([rate.min(), rate.max()]) & (trials["valence"] != "neutral")
     is_neutral = is_stable & (trials["valence"] == "neutral")
@@ -87,9 +88,9 @@ class Tables:
     def trials(self) -> pd.DataFrame:
         answered = self.answered
         h, eu = answered[self.measures.h], answered[self.measures.eu]
-        # A tracker's units of area are arbitrary, so a baseline is compared only with that person's others.
+        # A tracker's units of area are arbitrary, so a baseline is compared only with that visit's others.
         baseline = _log(answered["pupil_baseline"])
-        baseline -= baseline.groupby(answered["participant"]).transform("mean")
+        baseline -= baseline.groupby([answered["participant"], answered["visit"]]).transform("mean")
         to_break_even = answered[self.measures.predicted] / answered["investment"]
         return answered.assign(
             h=h,
@@ -111,7 +112,7 @@ class Tables:
     def stacked(self) -> pd.DataFrame:
         """A table with two rows for each trial: one for its z-scored H, and one for its z-scored EU."""
         trials = self.trials.dropna(subset="delta")
-        about = [*_PERSON, "trial", "trajectory", "partner_round", "adjust", *COVARIATES]
+        about = [*_PERSON, "visit", "trial", "trajectory", "partner_round", "adjust", *COVARIATES]
         return _stack(trials, about, "z", "is_h", {"h_z": 0.5, "eu_z": -0.5})
 
     @functools.cached_property
@@ -130,7 +131,7 @@ class Tables:
     @functools.cached_property
     def blocks(self) -> pd.DataFrame:
         """A table with a row for each block with each partner. A block that mixes gains and losses has no valence."""
-        blocks = self.trials.groupby([*_PERSON, "trajectory", "block"], dropna=False)
+        blocks = self.trials.groupby([*_PERSON, *_PARTNER, "block"], dropna=False)
         means = blocks[["h", "h_z", *COVARIATES]].mean()
         return means.assign(
             investment_sd=blocks["investment"].std(),
@@ -146,7 +147,7 @@ class Tables:
     @functools.cached_property
     def reversals(self) -> pd.DataFrame:
         """A row for each turn from gains to losses: EU while exploiting the gains, and KL while adjusting."""
-        trials, keys = self.trials.dropna(subset="reversal"), [*_PERSON, "trajectory", "reversal"]
+        trials, keys = self.trials.dropna(subset="reversal"), [*_PERSON, *_PARTNER, "reversal"]
         before = trials[trials["loss"] < 0].groupby(keys, dropna=False)[["eu", "eu_z", *COVARIATES]].mean()
         after = trials[trials["loss"] > 0].groupby(keys, dropna=False)[["model_kl_averaged"]].mean()
         return before.reset_index().merge(after.reset_index(), on=keys)
@@ -194,8 +195,8 @@ def _stack(
 def _reversals(trials: pd.DataFrame) -> pd.Series:
     """Number the reversals. Each is a gain exploit period together with the loss adjust period that follows it."""
     periods = trials[trials["policy_period"].isin(["adjust", "exploit"])]
-    periods = periods.sort_values(["participant", "trajectory", "partner_round"])
-    partner = [periods["participant"], periods["trajectory"]]
+    periods = periods.sort_values(["participant", *_PARTNER, "partner_round"])
+    partner = [periods[name] for name in ("participant", *_PARTNER)]
     kind = periods["valence"] + " " + periods["policy_period"]
     rounds = periods["partner_round"].astype(float)
     opens = (kind != kind.groupby(partner).shift()) | (rounds.groupby(partner).diff() != 1)

@@ -31,6 +31,7 @@ from analysis.study.rescoring import rescore_sessions
 from analysis.study.scored_people import Omissions, Person
 from analysis.study.tracker_files import score_files
 from analysis.study.visits import as_whole_people
+from analysis.task.assignment import Cell
 from analysis.task.game import Game
 
 __all__ = ["TRACE_VALUES", "Person", "Study", "load_study", "traces"]
@@ -53,6 +54,7 @@ class Study:
         problems: Sentences that name what could not be read.
         left_out: How many sessions are in neither table, by reason: "withdrawn", "declined", "not_lab" or
             "unreadable". "withdrawn_not_lab" says how many of the withdrawn were pilots, tests or simulations.
+        withdrawn_cells: How many people withdrew from each condition and side.
     """
 
     trials: pd.DataFrame
@@ -64,6 +66,7 @@ class Study:
     notices: list[str]
     problems: list[str]
     left_out: Counter[str]
+    withdrawn_cells: Counter[Cell] = field(default_factory=Counter)
 
     def gaze_traces(self) -> pd.DataFrame:
         """Return the gaze's position along the bar (0 to 1) in each time bin, in ms from the prediction's onset."""
@@ -171,7 +174,9 @@ def load_study(
         notices.append("These sessions ran under different protocols: see the participants' protocol column.")
     game = resolve_game(people[0].config or {})
     tables = _trials_table(people, scoring), table(rows, columns)
-    return Study(*tables, columns, scoring, game, people, notices, problems, omitted.counts)
+    return Study(
+        *tables, columns, scoring, game, people, notices, problems, omitted.counts, omitted.withdrawn_cells
+    )
 
 
 def require_inputs(path: Path) -> tuple[set[Path], list[Path]]:

@@ -97,7 +97,9 @@ def score_session(
         if session.doubt:
             return UserError(explain_doubt(session.doubt, folder))
         if session.status == "withdrawn":
-            return Withdrawn(session.header.person_id, is_lab=session.header.kind == "lab")
+            return Withdrawn(
+                session.header.person_id, session.header.assignment.cell, is_lab=session.header.kind == "lab"
+            )
         game = resolve_game(session.header.config)
         key = scores_key(folder, scoring) if saved and not from_edf and not session.log_faults else ""
         kept = read_scores(saved, key) if saved and key else None

@@ -13,7 +13,7 @@ from analysis.errors import UserError, some
 from analysis.recording import Eye, Recording
 from analysis.scoring.trial import ScoredTrial, TrialNotice
 from analysis.session.events import PartStarted
-from analysis.task.assignment import visit_label
+from analysis.task.assignment import Cell, visit_label
 
 MAX_OPEN_SESSIONS = 3  # Each holds its raw samples in memory, however many cores there are.
 
@@ -87,6 +87,7 @@ class Withdrawn:
     """Stands for someone who withdrew their data. Their ID is not passed on, only a code that their visits share."""
 
     person_id: str
+    cell: Cell | None = field(default=None, compare=False)
     is_lab: bool = field(default=True, compare=False)
 
 
@@ -97,6 +98,7 @@ class Omissions:
     notices: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
+    withdrawn_cells: Counter[Cell] = field(default_factory=Counter)
 
     def add_unreadable(self, error: object) -> None:
         self.problems.append(str(error))
@@ -123,6 +125,8 @@ class Omissions:
             elif not isinstance(result, Withdrawn):
                 self.add_unreadable(result)
         gone = {result for result in results if isinstance(result, Withdrawn)}
+        has_lab = any(isinstance(one, Person) and one.row["session_kind"] == "lab" for one in results)
+        self.withdrawn_cells.update(one.cell for one in gone if one.cell and (one.is_lab or not has_lab))
         if trial_runs := sum(not one.is_lab for one in gone):
             self.counts["withdrawn_not_lab"] += trial_runs
         if withdrawn := len(gone):

@@ -42,7 +42,8 @@ def export(
     )
     out = out or options.default_out(path, "export")
     export_study(study, out, format=format, with_traces=traces)
-    say(f"Exported {len(study.trials)} trials of {len(study.participants)} participant(s) to {out}")
+    people = study.participants["participant"].nunique()
+    say(f"Exported {len(study.trials)} trials of {people} participant(s) to {out}")
     if comparisons := [person.comparison for person in study.people if person.comparison]:
         say(conclusion(comparisons))
         say("The tables edf_comparison and edf_differences have every trial and every cell that differs.")

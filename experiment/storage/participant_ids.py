@@ -11,6 +11,7 @@ from analysis.session.duplicate_ids import loosely
 from analysis.session.finding import VISIT_INFIX, find_sessions, named_in, visit_of
 from analysis.session.folder import current_header
 from analysis.session.header import Kind
+from analysis.session.visits import planned_visits
 from experiment.terminal import quoted
 
 MAX_ID_LENGTH = 64
@@ -44,8 +45,15 @@ def require_free(study: Path, participant: str, visit: int = 1) -> None:
     elif folder := holder_of(study, participant):
         raise UserError(
             f"Participant {participant} already has a session, {folder}, which is never overwritten. "
-            f"Give another ID, or go on with that one: trustgaze resume {quoted(folder)}"
+            f"{_about_coming_back(folder)}Give another ID, or go on with that one: trustgaze resume {quoted(folder)}"
         )
+
+
+def _about_coming_back(folder: Path) -> str:
+    with contextlib.suppress(UserError, OSError):
+        if planned_visits(current_header(folder).config) > 1:
+            return "If they have come back for a later visit, start again with --visit and its number. Otherwise: "
+    return ""
 
 
 def holder_of(study: Path, participant: str, *, apart_from: Collection[Path] = ()) -> Path | None:

@@ -74,6 +74,10 @@ def test_a_visit_out_of_turn_is_refused(study, participant, number, said):
         visit(study, participant, number)
 
 
+def test_forgetting_the_visit_option_is_pointed_out(study):
+    assert "start again with --visit" in trustgaze("pilot", "--participant", "002", "--out", study, status=1)
+
+
 @pytest.mark.parametrize("named", ["001", "session-001", "session-001+visit2"])
 def test_a_withdrawal_covers_every_visit_and_their_tracker_files(study, named):
     (loose := study / "loose").mkdir()

@@ -16,7 +16,8 @@ GAME = resolve_game()
 def _noise(people):
     random = np.random.default_rng(0)
     trials = pd.DataFrame(
-        planned.model_dump() | {"participant": f"p{n}", "anxiety_group": "high" if n % 2 else "low"}
+        planned.model_dump()
+        | {"participant": f"p{n}", "visit": 1, "anxiety_group": "high" if n % 2 else "low"}
         for n in range(people)
         for planned in make_schedule(GAME, seed=n)
     )

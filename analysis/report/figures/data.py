@@ -32,19 +32,29 @@ def figure_tables(findings: Findings) -> dict[str, pd.DataFrame]:
             trials[about].assign(source=kind, investment=trials[column]) for column, kind in sources.items()
         ),
         "shuffled": trials[about].assign(h=trials["h_moved"], eu=trials["eu_moved"]),
-        "fits": learning.fits.assign(anxiety=contrast(learning.fits["anxiety_group"], "high", "low")),
+        "fits": _evidence(learning.fits),
         "recovery": learning.recovery,
         **_trace_tables(sample.people, trials),
     }
     return {name: table.fillna({"anxiety": 0}) for name, table in tables.items()}
 
 
+def _evidence(fits: pd.DataFrame) -> pd.DataFrame:
+    """Each person's log evidence for each model, added up over their visits as in the comparison."""
+    rows = fits.assign(anxiety=contrast(fits["anxiety_group"], "high", "low"))
+    if rows.empty:
+        return rows
+    return rows.groupby(["participant", "anxiety", "model"], dropna=False, as_index=False)[
+        ["log_evidence"]
+    ].sum()
+
+
 def _trace_tables(people: list[Person], trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Average the traces one participant at a time, since a large study's would not fit in memory twice."""
-    by_person = dict(list(trials.set_index("trial").groupby("participant")))
+    by_visit = dict(list(trials.set_index("trial").groupby(["participant", "visit"])))
     pieces: dict[str, list[pd.DataFrame]] = {"pupil_course": [], "gaze_course": [], "gaze_spread": []}
     for person in people:
-        if (own := by_person.get(name := person.row["participant"])) is None:
+        if (own := by_visit.get((name := person.row["participant"], person.row["visit"]))) is None:
             continue
         means = (_pupil_course(person, own), *_gaze_means(person, own))
         for found, table in zip(pieces.values(), means, strict=True):

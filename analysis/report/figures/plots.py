@@ -75,7 +75,9 @@ def series(rows: pd.DataFrame, hue: str) -> Iterator[tuple[SeriesStyle, pd.DataF
 
 def levels_of(rows: pd.DataFrame, column: str) -> dict[Any, SeriesStyle]:
     """Give a column's levels with their looks. A category that has no looks of its own is labelled by its levels."""
-    if column in LEVELS or not isinstance(rows.dtypes.get(column), pd.CategoricalDtype):
+    if column == "trajectory" and not set(rows[column]) <= set(LEVELS[column]):  # A study has added its own.
+        rows = rows.astype({column: "category"})
+    elif column in LEVELS or not isinstance(rows.dtypes.get(column), pd.CategoricalDtype):
         return LEVELS.get(column, {})
     levels = rows[column].cat.categories
     return {level: look._replace(label=level) for level, look in zip(levels, itertools.cycle(OTHER_LOOKS))}
