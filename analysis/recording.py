@@ -96,16 +96,14 @@ class Recording:
         return next((accuracy for since, accuracy in reversed(self.accuracies) if since <= time_ms), None)
 
     def between(self, start_ms: float, end_ms: float) -> Samples:
-        pieces = [
-            block.between(start_ms, end_ms)
-            for first_ms, last_ms, block in self._spans
-            if first_ms < end_ms and last_ms >= start_ms
-        ]
+        firsts_ms, lasts_ms, blocks = self._spans
+        overlapping = ((firsts_ms < end_ms) & (lasts_ms >= start_ms)).nonzero()[0].tolist()
+        pieces = [blocks[index].between(start_ms, end_ms) for index in overlapping]
         # With no samples, dropout is 1 at any rate.
         return Samples.joined(pieces) if pieces else Samples.empty(rate_hz=1000)
 
     @functools.cached_property
-    def _spans(self) -> list[tuple[float, float, Samples]]:
-        return [
-            (float(block.time_ms[0]), float(block.time_ms[-1]), block) for block in self.blocks if len(block)
-        ]
+    def _spans(self) -> tuple[Floats, Floats, list[Samples]]:
+        blocks = [block for block in self.blocks if len(block)]
+        firsts_ms, lasts_ms = (np.array([block.time_ms[index] for block in blocks]) for index in (0, -1))
+        return firsts_ms, lasts_ms, blocks

@@ -74,7 +74,11 @@ def precision(
     samples: Samples, window: Window, scale: PxPerDegree, settings: SampleSettings
 ) -> Precision | None:
     """The precision of the unsmoothed samples in a window, without blinks. None if too few are left."""
-    good = reliable(samples, window, settings) if samples.missing.any() else samples.between(*window)
+    if not len(samples):
+        return None
+    # Most fixations have no blink, and this is the quickest way to see that.
+    is_whole = samples.pupil_area.min() > 0 and not math.isnan(samples.x @ samples.y)
+    good = samples.between(*window) if is_whole else reliable(samples, window, settings)
     if len(good) < 2 or 1 - shortfall(len(good), window, good.rate_hz) < _MIN_USABLE_SHARE:
         return None
 
