@@ -138,7 +138,7 @@ def test_an_edf_that_was_cut_short_counts_as_missing(tmp_path, simulated, size):
 
 
 def test_edfs_follow_a_change_of_id_and_a_withdrawal_outlasts_the_folder(tmp_path, simulated):
-    _, folder = rename_session(lab_session(tmp_path, simulated, "P1", ONE_PART), "P9", "two rigs")
+    _, (folder,) = rename_session(lab_session(tmp_path, simulated, "P1", ONE_PART), "P9", "two rigs")
     (tmp_path / "edfs").mkdir()
     loose = shutil.copy(folder / "PART1.EDF", tmp_path / "edfs")
     for study in (load_study(tmp_path, from_edf=True), load_study(loose), load_study(folder / "PART1.EDF")):
