@@ -49,8 +49,9 @@ def evidence(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
         jitter = random.uniform(-0.35, -0.02, people.shape)
         scatter(axes, (places + jitter).ravel(), people.to_numpy().ravel(), look)
         mean_marks(axes, places + 0.15, people, look._replace(line="none", label=""))
-    slanted = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if len(models) > len(MODELS) else {}
-    axes.set_xticks(range(len(models)), models, fontsize=7.5, **slanted)
+    axes.set_xticks(range(len(models)), models, fontsize=7.5)
+    if len(models) > len(MODELS):
+        axes.set_xticklabels(models, fontsize=7.5, rotation=35, ha="right", rotation_mode="anchor")
 
 
 def recovery(axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str) -> None:
