@@ -9,6 +9,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Idle threads that spin would count a
 
 import argparse
 import contextlib
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -76,13 +77,19 @@ def compare_mixed_models(out):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--participants", type=int, default=100)
-    parser.add_argument("--study", type=Path, help="one that is already simulated; it gains a session")
+    parser.add_argument("--study", type=Path, help="one that is already simulated; a copy of it is used")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        study, out = options.study or Path(scratch) / "study", Path(scratch) / "report"
-        if not options.study:
+        study, out = Path(scratch) / "study", Path(scratch) / "report"
+        if options.study:
+            shutil.copytree(
+                options.study, study, copy_function=shutil.copyfile, ignore=shutil.ignore_patterns("report")
+            )
+            study.chmod(0o755)
+        else:
             simulate(study, options.participants)
         time_report("From raw samples", study, out)
+        time_report("Run again", study, out)
         simulate(study, 1)
         time_report("After one more session", study, out)
         compare_mixed_models(out)

@@ -87,7 +87,7 @@ def draw(chart: FigurePlan, tables: Mapping[str, pd.DataFrame], *, stamp: str) -
         _head(figure, chart, stamp, [panel.shade[0] for panel, _ in panels if panel.shade])
         svg = io.StringIO()
         figure.savefig(svg, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
-    key = key_to_marks([panel.plot for panel, _ in panels], [rows for _, rows in panels])
+    key = key_to_marks([(panel.plot, panel.hue, rows) for panel, rows in panels])
     sentences = [chart.caption, *dict.fromkeys(panel.caption for panel, _ in panels), key]
     return DrawnFigure(svg.getvalue(), " ".join(filter(None, sentences)))
 

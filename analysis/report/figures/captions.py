@@ -1,6 +1,6 @@
 """Completes a figure's caption from the panels that were drawn: what the marks are, and how many people."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 
@@ -21,20 +21,25 @@ _KEYS: dict[object, tuple[str, str]] = {
 }
 
 
-def key_to_marks(kinds: Iterable[object], rows: Sequence[pd.DataFrame]) -> str:
-    """Say what the marks of these kinds of panel are, and how many participants are in `rows`."""
-    keys = [_KEYS[kind] for kind in kinds if kind in _KEYS]
+def key_to_marks(panels: Sequence[tuple[object, str, pd.DataFrame]]) -> str:
+    """Say what the marks are, and how many participants there are. A panel is its kind, its hue and its rows."""
+    keys = [_KEYS[kind] for kind, _, _ in panels if kind in _KEYS]
     sentences = list(dict.fromkeys(marks for marks, _ in keys))
     people = pd.concat(
-        table.filter(["participant", "anxiety"]).drop_duplicates("participant") for table in rows
+        table.filter(["participant", "anxiety"]).drop_duplicates("participant") for _, _, table in panels
     )
     people = people.drop_duplicates("participant")
-    if keys and len(people) >= plots.MIN_FOR_INTERVAL:
+    largest = max(own["participant"].nunique() for _, hue, rows in panels for own in _series(rows, hue))
+    if keys and largest >= plots.MIN_FOR_INTERVAL:
         intervals = " and ".join(dict.fromkeys(shape for _, shape in keys)).capitalize()
         sentences.append(
             f"{intervals} are 95% confidence intervals, where there are {plots.MIN_FOR_INTERVAL} or more participants."
         )
     return " ".join([*sentences, f"N = {len(people)}{_by_group(people)}."])
+
+
+def _series(rows: pd.DataFrame, hue: str) -> list[pd.DataFrame]:
+    return [own for _, own in rows[["participant", hue]].groupby(hue)] if hue else [rows]
 
 
 def _by_group(people: pd.DataFrame) -> str:
