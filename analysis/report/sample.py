@@ -33,12 +33,12 @@ class Sample:
     @property
     def n_people(self) -> int:
         """How many people have data. The tables have a row for each of their visits."""
-        return self.study.participants["participant"].nunique()
+        return len(set(self.study.participants["participant"]))
 
     @property
     def n_included(self) -> int:
         """How many people have at least one included visit."""
-        return self.included["participant"].nunique()
+        return len(set(self.included["participant"]))
 
     @functools.cached_property
     def people(self) -> list[Person]:
