@@ -19,7 +19,7 @@ _FIXED_WIDTH_SCRIPTS = ("Latn", "Grek", "Cyrl", "Zyyy")
 _DRAWING = threading.Lock()  # FreeType draws every glyph of a font in the same place.
 
 
-class UnreadableFont(Exception):
+class UnreadableFont(OSError):
     pass
 
 

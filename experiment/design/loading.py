@@ -16,6 +16,7 @@ from experiment.design.conditions import Variant, variants_of
 from experiment.design.config import Config, load_config
 from experiment.design.questionnaire import Questionnaire, load_questionnaires
 from experiment.design.texts import borrowed_texts, load_texts, stored_texts
+from stimuli.fonts import UnreadableFont, font_for
 from stimuli.screens import SCREENS_VERSION
 from stimuli.wording import TEXTS_NAME, Texts
 
@@ -91,6 +92,7 @@ def _design(study: Path, homes: Sequence[Path], cell: Cell, variant: Variant) ->
     font_file = config.protocol.layout.font_file
     if font_file and not Path(font_file).is_file():
         raise UserError(f"protocol.layout.font_file is {font_file}, which is not a file. Give its full path.")
+    require_font(font_file)
     return Design(
         config,
         load_texts(study, homes, config.protocol, variant.texts),
@@ -99,6 +101,17 @@ def _design(study: Path, homes: Sequence[Path], cell: Cell, variant: Variant) ->
         load_pictures(config.protocol, homes),
         cell,
     )
+
+
+def require_font(font_file: str) -> None:
+    try:
+        if font_file:
+            font_for("A", "Latn", "regular", font_file)
+    except UnreadableFont as error:
+        raise UserError(
+            f"protocol.layout.font_file is {font_file}, which cannot be read as a font ({error}). "
+            "Give the full path of a .ttf or .otf file."
+        ) from None
 
 
 def stored_design(header: Header, *later: Mapping[str, Any]) -> Design:

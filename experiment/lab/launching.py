@@ -12,7 +12,7 @@ from analysis.session import events as log
 from analysis.session.folder import Session, open_session, require_sessions
 from analysis.session.header import Kind
 from analysis.settings import read_changes
-from experiment.design.loading import Design, config_files, load_design, stored_design
+from experiment.design.loading import Design, config_files, load_design, require_font, stored_design
 from experiment.interruptions import Interruption
 from experiment.lab import intake
 from experiment.lab.closing import close_session, run_to_an_end
@@ -29,7 +29,7 @@ from experiment.rig.windows import clicks_ignored_by_console
 from experiment.storage.journal import Journal, create_session, open_journal
 from experiment.storage.participant_ids import require_free
 from experiment.task.bonus import require_current_rule
-from experiment.task.legibility import require_font, require_legible
+from experiment.task.legibility import require_legible
 from experiment.task.session import SessionRunner
 from experiment.task.start_records import new_header
 from experiment.terminal import ask, never_waiting, quoted, report, warn

@@ -11,7 +11,6 @@ from experiment.task.questioning import wording_of
 from experiment.task.session_screens import trial_screens
 from stimuli import pages
 from stimuli.elements import Screen, Text
-from stimuli.fonts import UnreadableFont, font_for
 from stimuli.layout import DESIGN_HEIGHT_PX, DESIGN_WIDTH_PX, Layout
 from stimuli.screens import TrialScreens
 from stimuli.typesetting import missing_characters, typeset
@@ -21,19 +20,9 @@ SMALLEST_TEXT_PX = 18
 _WIDEST_PX = DESIGN_WIDTH_PX - 40
 
 
-def require_font(font_file: str) -> None:
-    try:
-        font_for("A", "Latn", "regular", font_file)
-    except UnreadableFont as error:
-        raise UserError(
-            f"protocol.layout.font_file is {font_file}, which cannot be read as a font ({error}). "
-            "Give the full path of a .ttf or .otf file."
-        ) from None
-
-
 def require_legible(design: Design) -> None:
     """Lay out every screen, and refuse a character that no font has, or a text that is too long for its place."""
-    require_font(font_file := design.config.protocol.layout.font_file)
+    font_file = design.config.protocol.layout.font_file
     screens = trial_screens(design, "lab", Layout(DESIGN_WIDTH_PX, DESIGN_HEIGHT_PX), username="AbCd12")
     places = (*_trial_screens(design, screens), *_pages(design, screens), *_questions(design, screens))
     texts = [(place, one) for place, screen in places for one in screen.elements if isinstance(one, Text)]

@@ -8,10 +8,8 @@ from pathlib import Path
 import pytest
 
 from analysis.errors import UserError
-from experiment.design.loading import DEFAULT_STUDY, find_study, load_design
+from experiment.design.loading import DEFAULT_STUDY, find_study
 from experiment.lab.study_choice import confirm_study
-from experiment.rig.clock import VirtualClock
-from experiment.rig.opening import open_window
 from tests.support import trustgaze
 from tests.task.virtual import VirtualSession, write_config
 
@@ -70,6 +68,6 @@ def test_a_script_may_start_a_study_that_it_names_or_that_has_no_other_near(smal
 def test_a_bad_font_is_named_before_the_window_opens(tmp_path):
     (tmp_path / "font.ttf").write_text("<html>Not found</html>", encoding="utf-8")
     config = write_config("c.yaml", {"protocol": {"layout": {"font_file": str(tmp_path / "font.ttf")}}})
-    window = open_window(load_design(tmp_path / "study", config).config, VirtualClock())
-    with pytest.raises(UserError, match=r"font\.ttf, which cannot be read as a font"), window:
-        pass
+    for command in (["pilot"], ["simulate", "--participants", "1"]):
+        said = trustgaze(*command, "--out", tmp_path / "study", "--config", config, status=1)
+        assert "font.ttf, which cannot be read as a font" in said
