@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TextIO
 
-from analysis.errors import quoted as quoted
-
 _printers: list[ThreadPoolExecutor] = []
 
 

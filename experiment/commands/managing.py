@@ -35,8 +35,8 @@ def init(
     backup_folder: Path | None = None,
 ) -> None:
     """Make a study folder. It asks for what is not given."""
+    from analysis.errors import quoted
     from experiment.lab.new_study import create_study
-    from experiment.terminal import quoted
 
     screen = {"width_px": width_px, "height_px": height_px, "width_cm": width_cm, "height_cm": height_cm}
     others = {"distance_cm": distance_cm, "refresh_hz": refresh_hz, "backup_folder": backup_folder}
@@ -159,8 +159,9 @@ def debrief(
     given: Annotated[bool, typer.Option("--given", help="Log that they have now had it.")] = False,
 ) -> None:
     """Print the debrief, for someone who will not come back."""
+    from analysis.errors import quoted
     from experiment.lab.later_visits import debrief_text, record_debrief
-    from experiment.terminal import quoted, warn
+    from experiment.terminal import warn
 
     visits = _sessions(session)
     if given:

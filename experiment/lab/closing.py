@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from analysis.common.money import money_of
 from analysis.common.study_layout import LOG_NAME
-from analysis.errors import UserError
+from analysis.errors import UserError, quoted
 from analysis.scoring.columns import SCORED_COLUMNS
 from analysis.session import events as log
 from analysis.session.folder import Session, open_session
@@ -17,7 +17,7 @@ from experiment.rig.signals import is_out_of_time
 from experiment.storage.journal import CannotSave, Journal
 from experiment.task.operator import Quit
 from experiment.task.session import SessionRunner
-from experiment.terminal import quoted, say
+from experiment.terminal import say
 
 SCORES_NAME = "scores.csv"
 QUALITY_NAME = "quality.html"

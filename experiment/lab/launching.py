@@ -7,7 +7,7 @@ from pathlib import Path
 
 from analysis.common.documents import differences
 from analysis.common.output import require_outside_sessions
-from analysis.errors import UserError, some
+from analysis.errors import UserError, quoted, some
 from analysis.session import events as log
 from analysis.session.folder import Session, open_session, require_sessions
 from analysis.session.header import Kind
@@ -32,7 +32,7 @@ from experiment.task.bonus import require_current_rule
 from experiment.task.legibility import require_legible
 from experiment.task.session import SessionRunner
 from experiment.task.start_records import new_header
-from experiment.terminal import ask, never_waiting, quoted, report, warn
+from experiment.terminal import ask, never_waiting, report, warn
 from stimuli.screens import SCREENS_VERSION
 
 _TRACKED_KINDS = ("lab", "test")

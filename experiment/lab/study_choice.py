@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from analysis.common.study_layout import CONFIG_NAME, HEADER_NAME
-from analysis.errors import UserError, some
+from analysis.errors import UserError, quoted, some
 from analysis.session.header import Kind, read_header
 from analysis.settings import shipped_config_path
-from experiment.terminal import ask, quoted, say, warn
+from experiment.terminal import ask, say, warn
 from stimuli.wording import TEXTS_NAME
 
 _LEVELS_UP = 3

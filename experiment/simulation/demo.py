@@ -4,7 +4,7 @@ import multiprocessing
 from pathlib import Path
 
 from analysis.common.output import output_folder
-from analysis.errors import UserError
+from analysis.errors import UserError, quoted
 from analysis.export import export_study
 from analysis.quality.session_picture import draw_session
 from analysis.report.build import write_report
@@ -14,7 +14,7 @@ from analysis.study import load_study
 from experiment.design.loading import Design
 from experiment.simulation.preview import preview
 from experiment.simulation.study import simulate_study
-from experiment.terminal import quoted, say
+from experiment.terminal import say
 
 PARTICIPANTS = 12
 SEED = 5  # It gives six in each anxiety group.

@@ -6,13 +6,12 @@ from collections.abc import Collection
 from pathlib import Path
 
 from analysis.common.study_layout import FOLDER_PREFIX
-from analysis.errors import UserError
+from analysis.errors import UserError, quoted
 from analysis.session.duplicate_ids import loosely
 from analysis.session.finding import VISIT_INFIX, find_sessions, named_in, visit_of
 from analysis.session.folder import current_header
 from analysis.session.header import Kind
 from analysis.session.visits import planned_visits
-from experiment.terminal import quoted
 
 MAX_ID_LENGTH = 64
 USED_IDS_NAME = ".used-ids"
