@@ -8,15 +8,15 @@ from typing import Any, get_args
 
 import pandas as pd
 
-from analysis.common.output import output_folder
+from analysis.common.output import output_folder, require_outside_sessions
 from analysis.common.tables import write_csv
 from analysis.models.definitions import Model, file_records
-from analysis.models.estimation.caching import open_cache
 from analysis.models.trial_table import all_trials, write_all_trials
+from analysis.report.figures.canvas import DrawnFigure
 from analysis.report.figures.catalogue import draw_figures
 from analysis.report.findings import Findings, analyse
 from analysis.report.hypothesis import Table
-from analysis.report.learning import CACHE_NAME, METHOD
+from analysis.report.learning import METHOD
 from analysis.report.methods import methods_text
 from analysis.report.page import report_page
 from analysis.report.plan.columns import Columns, check_before_fitting
@@ -24,9 +24,11 @@ from analysis.report.plan.document import find_plan
 from analysis.report.plan.output import write_plan
 from analysis.report.plan.testing import PlanFindings, run_plan
 from analysis.report.r_script import controlled_tables, r_script
+from analysis.report.reuse import SAVED_NAME, reused
 from analysis.report.sample import Sample, require_one_protocol
 from analysis.session.folder import require_sessions
 from analysis.study import load_study
+from analysis.study.saved_scores import save_scores
 
 PAGE_NAME = "report.html"
 
@@ -79,19 +81,19 @@ def write_report(
     path, out = Path(path), Path(out)
     require_sessions(path)
     planned = find_plan(path, plan)
-    study = load_study(path, config=config, include_pilots=include_pilots)
+    study = load_study(path, config=config, include_pilots=include_pilots, saved_scores=out / SAVED_NAME)
     sample = Sample(study)
     if not pool_protocols:
         require_one_protocol(sample)
     check_before_fitting(planned, sample, lab_models)
-    findings = analyse(
-        sample, open_cache(out / CACHE_NAME, list(study.participants["participant"])), lab_models
-    )
+    require_outside_sessions(out)
+    save_scores(out / SAVED_NAME, study.people)
+    findings = analyse(sample, out, lab_models)
     own = run_plan(planned, Columns(sample, findings.tables), findings.results) if planned else None
     provenance = _provenance(findings) | ({"plan_sha256": planned.sha256} if planned else {})
     with output_folder(out, command="report", provenance=provenance) as scratch:
         _write_tables(findings, scratch)
-        _write_texts(findings, own, scratch)
+        _write_texts(findings, own, _figures(findings, out / SAVED_NAME / "figures"), scratch)
     notices = [*study.notices, *findings.learning.notices, *_unfitted(findings.results)]
     notices += own.notices if own else []
     hypotheses = own.results if own else None
@@ -116,8 +118,18 @@ def _write_tables(findings: Findings, folder: Path) -> None:
     write_all_trials(all_trials(findings.sample.study, values), learning.lab_models, folder / "tables")
 
 
-def _write_texts(findings: Findings, own: PlanFindings | None, folder: Path) -> None:
-    figures, methods = draw_figures(findings), methods_text(findings)
+def _figures(findings: Findings, saved: Path) -> dict[str, DrawnFigure]:
+    study, learning = findings.sample.study, findings.learning
+    tables = [findings.tables.answered, study.trials, study.participants, learning.fits, learning.recovery]
+    traces = [person.scores_key for person in study.people]
+    drawn = reused(saved, [*tables, *traces], lambda: draw_figures(findings))
+    return {name: DrawnFigure(*figure) for name, figure in drawn.items()}
+
+
+def _write_texts(
+    findings: Findings, own: PlanFindings | None, figures: dict[str, DrawnFigure], folder: Path
+) -> None:
+    methods = methods_text(findings)
     section = ""
     if own:
         section = write_plan(own, folder, stamp=findings.sample.stamp)

@@ -262,7 +262,9 @@ def test_saved_fits_are_reused_but_never_stale_nor_kept_for_someone_who_withdrew
         write_report(tmp_path, out, **options)
         return len(fitted)
 
-    assert [fits_made(), fits_made()] == [2, 0]
+    assert fits_made() == 2
+    page = (out / "report.html").read_bytes()
+    assert (fits_made(), (out / "report.html").read_bytes()) == (0, page)
     mark(second, "withdrawn")
     assert fits_made() == 1
     assert second.name.removeprefix("session-") not in text_of(out)
