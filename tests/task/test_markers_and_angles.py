@@ -10,10 +10,6 @@ from analysis.session import events as log
 from experiment.design.config import load_config
 from experiment.rig.checks import check_bar
 from experiment.rig.marker_port import MarkerPort, check_port
-from experiment.rig.protocols import Rig
-from experiment.simulation.rig import WatchedDisplay
-from experiment.storage.journal import open_journal
-from experiment.task.session import SessionRunner
 from tests.task.virtual import VirtualSession, write_config
 
 needs_a_pty = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pseudo-terminal")
@@ -49,13 +45,8 @@ def marked_session(tmp_path, **markers):
 
 
 def run(lab):
-    with (
-        contextlib.closing(MarkerPort(lab.design.config.rig.markers)) as port,
-        open_journal(lab.folder) as journal,
-    ):
-        rig = Rig(lab.clock, WatchedDisplay(lab.screen, lab), lab, lab.gaze, markers=port)
-        SessionRunner(rig, journal, lab.design).run()
-    return lab.session
+    with contextlib.closing(MarkerPort(lab.design.config.rig.markers)) as lab.markers:
+        return lab.run()
 
 
 @needs_a_pty

@@ -9,7 +9,7 @@ import yaml
 from analysis.session.folder import open_session
 from experiment.design.loading import load_design
 from experiment.rig.clock import VirtualClock
-from experiment.rig.protocols import KeyPress, Rig
+from experiment.rig.protocols import KeyPress, Markers, Rig
 from experiment.simulation.habits import NO_HABITS
 from experiment.simulation.participant import SimulatedParticipant
 from experiment.simulation.rig import SimulatedGaze, VirtualDisplay, WatchedDisplay
@@ -79,6 +79,7 @@ class VirtualSession:
         self.eyes.blinks_per_minute = 1e-6
         self.screen = VirtualDisplay(self.clock, layout, 60)
         self.gaze = SimulatedGaze(self.clock, self.eyes)
+        self.markers = Markers()
         self.shown, self._script, self._presses, self._is_scripted = [], {}, [], False
 
     def on(self, screen, action, *, nth=None, instead=False):
@@ -114,7 +115,7 @@ class VirtualSession:
         return due or (() if self._is_scripted else self.person.poll())
 
     def runner(self, journal, **options):
-        rig = Rig(self.clock, WatchedDisplay(self.screen, self), self, self.gaze)
+        rig = Rig(self.clock, WatchedDisplay(self.screen, self), self, self.gaze, markers=self.markers)
         return SessionRunner(rig, journal, self.design, **options)
 
     def run(self):
