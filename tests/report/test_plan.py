@@ -44,7 +44,10 @@ def columns_of(trials, people=PEOPLE):
     study = SimpleNamespace(
         trials=trials.drop(columns=["anxiety_group", "doubted_partners"]),
         participants=people,
-        people=[SimpleNamespace(row=row, config={}, folder=None) for row in people.to_dict("records")],
+        people=[
+            SimpleNamespace(row=row, label=row["participant"], config={}, folder=None)
+            for row in people.to_dict("records")
+        ],
         game=GAME,
     )
     return Columns(Sample(study), tables_of(trials[trials["missed"] == 0]))
@@ -198,7 +201,7 @@ def test_the_manuals_plan_goes_through_power_report_and_backup(tmp_path, monkeyp
     (plan := study / "analysis.yaml").write_text(text.replace("time_z", "kalman_rv"), encoding="utf-8")
     with monkeypatch.context() as patch:
         patch.setattr("analysis.report.findings.fit_learning", None)
-        assert "Did you mean kalman_r" in trustgaze("report", study, status=1)
+        assert "no column kalman_rv" in trustgaze("report", study, status=1)
     plan.write_text(text.replace("time_z", "kalman_ru"), encoding="utf-8")
 
     said = trustgaze("power", study, "--participants", "60, 30", "--effect-share", 0)

@@ -11,6 +11,7 @@ import pandas as pd
 from analysis.errors import some
 from analysis.models.definitions import Model
 from analysis.models.trial_table import model_columns
+from analysis.report.applicability import inapplicable
 from analysis.report.findings import make_tables
 from analysis.report.learning import Learning
 from analysis.report.plan.document import Mistakes, Plan, Planned, in_key
@@ -59,6 +60,11 @@ class Columns:
             people = visits.first().where(visits.nunique() == 1).reset_index()
         joined: pd.DataFrame = rows.astype(people[keys].dtypes).merge(people, on=keys, how="left")
         return joined
+
+    @functools.cached_property
+    def inapplicable(self) -> dict[str, str]:
+        """The reason, by its ID, for each of the paper's tests that this study's game cannot address."""
+        return inapplicable(self.sample.trials_by_game())
 
     @functools.cached_property
     def levels(self) -> dict[str, list[str]]:

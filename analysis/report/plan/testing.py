@@ -108,6 +108,8 @@ def run_hypothesis(planned: Planned, columns: Columns, measures: str) -> Tested:
     try:
         if columns.tables.answered.empty:
             raise CannotFit(columns.sample.why_nobody)
+        if planned.paper and entry.id in columns.inapplicable:
+            raise CannotFit(columns.inapplicable[entry.id])
         coded = code(planned, columns.table_of(planned, measures), measures)
         row |= {"n_participants": coded.rows["participant"].nunique(), "n_rows": len(coded.rows)}
         return Tested(planned, coded, row | _fit(coded))

@@ -152,8 +152,8 @@ def _checked_sizes(participants: Sequence[int]) -> list[int]:
 
 
 def _pilot_size(sample: Sample, path: Path) -> int:
-    if (people := sample.included["participant"].nunique()) >= MIN_PARTICIPANTS:
-        return int(people)
+    if (people := sample.n_included) >= MIN_PARTICIPANTS:
+        return people
     excluded = f" Others are excluded ({sample.exclusion_counts})." if sample.exclusions else ""
     left_out = (
         " Add --include-pilots to use its pilot sessions too." if sample.study.left_out["not_lab"] else ""
@@ -177,7 +177,7 @@ def _cautions(sample: Sample, people: int) -> list[str]:
         )
     if people < SMALL_PILOT:
         cautions.append(f"A pilot of {people} leaves the answer very uncertain. Go by the intervals.")
-    if (everyone := sample.study.participants["participant"].nunique()) > people:
+    if (everyone := sample.n_people) > people:
         cautions.append(
             f"The numbers are of included participants. This pilot included {people} of {everyone}, "
             f"so recruit {everyone / people:.2f} times as many."

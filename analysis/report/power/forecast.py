@@ -66,15 +66,17 @@ class Forecast:
 
 def forecast_all(columns: Columns, plan: Plan | None, share: float) -> list[Forecast]:
     """Forecast the plan's hypotheses, and then those of the paper's tests that the plan does not name."""
-    included = columns.sample.included["participant"].nunique()
+    included = columns.sample.n_included
     found = {}
     for planned in plan.hypotheses if plan else ():
         assert plan
         tested, id = run_hypothesis(planned, columns, plan.measures), planned.entry.id
         rows = tested.coded.rows if tested.coded else pd.DataFrame()
         found[id] = forecast(tested.result, rows, included, share=share, size=planned.entry.size)
-    for test in TESTS:
-        if test.id not in found:
+    for test in (test for test in TESTS if test.id not in found):
+        if reason := columns.inapplicable.get(test.id):
+            found[test.id] = Forecast(test.id, f"Does not apply: {reason}.", None)
+        else:
             found[test.id] = forecast_paper_test(test, columns.tables, included, share=share)
     return list(found.values())
 
