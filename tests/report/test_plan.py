@@ -118,11 +118,12 @@ def test_two_visits_are_one_participant(run):
         {"formula": "h ~ visit", "term": "visit[2 vs 1]"},
         {"formula": "h ~ condition", "term": "condition[small]"},
         {"formula": "h ~ age", "term": "age", "random_slopes": "none"},
+        {"formula": "gamma0 ~ loss + condition", "term": "condition[small]", "table": "decay"},
     ]
     found = run(columns_of(trials, people), *tests).results
     means = trials.pivot_table("h_gaze", "participant", "visit")
     assert found["p"][0] == pytest.approx(stats.ttest_rel(means[2], means[1]).pvalue, rel=0.01)
-    assert list(found["n_participants"]) == [12] * 3 and found["df"].max() < 11.1
+    assert list(found["n_participants"]) == [12] * 4 and found["df"].max() < 11.1
 
 
 def test_missed_trials_count_only_when_they_are_named(run):

@@ -233,5 +233,6 @@ def _held_at_zero(planned: Planned, rows: pd.DataFrame) -> list[str]:
         for one in variables_in(above)
         if one not in tested
         and not (one.function or is_category(planned, one, rows))
+        and rows[one.column].min() != -rows[one.column].max()  # A contrast's 0 is its average.
         and abs(rows[one.column].mean()) > 0.5 * rows[one.column].std()
     ]

@@ -52,7 +52,7 @@ class Columns:
             played = pd.concat(code_design(trials, game) for game, trials in games)
             rows = pd.concat([rows, played[played["missed"] == 1]], ignore_index=True)
         keys = [key for key in session_keys(rows) if key in self._people]
-        people = self._people[[*keys, *self._people.columns.difference(rows.columns)]]
+        people = self._people[[*keys, *self._people.columns.difference([*rows.columns, "visit"])]]
         if people.duplicated(
             keys
         ).any():  # The table joins a person's visits, so only what they share applies.
