@@ -11,13 +11,14 @@ from scipy import special
 
 from analysis.recording import Floats
 
+_MIN_TRIALS = 4  # Half of them must still leave a shape other than a trial's own.
 _COLUMNS = ["h_of_position", "eu_of_position", "h_moved", "eu_moved", "shuffled_slope"]
 
 
 def with_moved_gaze(trials: pd.DataFrame, traces: pd.DataFrame) -> pd.DataFrame:
     """Add these columns to each trial that has gaze. `traces` are the study's gaze traces.
 
-    `h_of_position` and `eu_of_position` are the means of the other trials' shapes at this trial's position,
+    `h_of_position` and `eu_of_position` are the means of other trials' shapes at this trial's position,
     and `h_gaze_less_position` and `eu_gaze_less_position` are what is left of H and EU without them.
     `shuffled_slope` is the participant's slope of EU on H over all such moves, in bar widths per bit, and
     `h_moved` and `eu_moved` are one of them, drawn at random.
@@ -27,7 +28,7 @@ def with_moved_gaze(trials: pd.DataFrame, traces: pd.DataFrame) -> pd.DataFrame:
     keys = list(zip(trials["participant"], trials["visit"], trials["trial"], strict=True))
     has_gaze, found = trials["h_gaze"].notna().to_numpy(), np.full((len(trials), len(_COLUMNS)), np.nan)
     for rows in trials.groupby(["participant", "visit"]).indices.values():
-        if len(own := rows[has_gaze[rows]]) > 1:
+        if len(own := rows[has_gaze[rows]]) >= _MIN_TRIALS:
             found[own] = _one_person([positions[bins[keys[row]]] for row in own])
     moved = trials.assign(**dict(zip(_COLUMNS, found.T, strict=True)))
     return moved.assign(
@@ -51,11 +52,11 @@ def at_every_position(looks: list[Floats]) -> tuple[Floats, Floats]:
 
 def _one_person(looks: list[Floats]) -> Floats:
     h, eu = at_every_position(looks)
-    places, others = np.arange(len(looks)), ~np.eye(len(looks), dtype=bool)
-    means = [measure.mean(axis=0, where=others) for measure in (h, eu)]
-    # The bar's ends flatten the looks beside them, which by itself pairs a low H with a low EU. Moving such a
-    # shape cannot undo that, so the slope is taken from the half of the shapes that lay nearest the middle.
+    # The bar's ends flatten the looks beside them, and moving such a shape cannot undo that. So only the half
+    # of the shapes that lay nearest the middle are used.
     whole = np.argsort([abs(look.mean() - 0.5) for look in looks], kind="stable")[: len(looks) // 2]
+    places = np.arange(len(looks))
+    means = [measure[whole].mean(axis=0, where=whole[:, None] != places) for measure in (h, eu)]
     centred = (h[whole] - h[whole].mean()).ravel()
     slope = centred @ eu[whole].ravel() / (centred @ centred) if np.ptp(centred) else 0.0
     drawn = np.random.default_rng(0).choice(whole, len(looks))

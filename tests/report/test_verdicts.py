@@ -30,7 +30,9 @@ def judged(id, trials):
 
 def looking(trials, centres, spreads):
     looks = np.random.default_rng(0).normal(np.c_[centres], np.c_[spreads], (len(trials), 20)).clip(0, 1)
-    traces = trials.loc[trials.index.repeat(20), ["participant", "trial"]].assign(position=looks.ravel())
+    traces = trials.loc[trials.index.repeat(20), ["participant", "visit", "trial"]].assign(
+        position=looks.ravel()
+    )
     scored = trials.assign(h_gaze=list(map(policy_uncertainty, looks)), eu_gaze=looks.std(axis=1))
     return with_moved_gaze(scored, traces)
 
