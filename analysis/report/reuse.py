@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from analysis.report.verdicts import records
 
 SAVED_NAME = ".trustgaze-report-saved"
 
-Source = pd.DataFrame | str
+Source: TypeAlias = pd.DataFrame | str
 
 
 def reused(path: Path, sources: Sequence[Source], make: Callable[[], Any]) -> Any:

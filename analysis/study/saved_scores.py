@@ -62,7 +62,7 @@ def _as_json(person: Person) -> dict[str, Any]:
 def _packed(measures: list[Measure]) -> dict[str, Any]:
     packed: dict[str, Any] = {"cells": [measure.cells for measure in measures]}
     for name, kind in _ARRAYS.items():
-        arrays = [np.asarray(getattr(measure, name), kind) for measure in measures]
+        arrays: list[np.ndarray] = [np.asarray(getattr(measure, name), kind) for measure in measures]
         joined = zlib.compress(b"".join(array.tobytes() for array in arrays), 1)
         packed[name] = [[len(array) for array in arrays], base64.b64encode(joined).decode()]
     return packed
@@ -72,6 +72,6 @@ def _unpacked(packed: dict[str, Any]) -> list[Measure]:
     arrays = []
     for name, kind in _ARRAYS.items():
         lengths, text = packed[name]
-        joined = np.frombuffer(zlib.decompress(base64.b64decode(text)), kind)
+        joined: np.ndarray = np.frombuffer(zlib.decompress(base64.b64decode(text)), kind)
         arrays.append(np.split(joined, np.cumsum(lengths[:-1], dtype=int)))
     return list(map(Measure, packed["cells"], *arrays))
