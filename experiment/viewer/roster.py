@@ -13,7 +13,15 @@ from analysis.session.finding import sessions_under
 from analysis.settings import find_config, read_changes
 from analysis.study.scored_people import Person, Withdrawn
 from experiment.viewer.replay import Replays
-from experiment.viewer.sources import Identity, Source, file_stamps, find_sources, identity_of
+from experiment.viewer.sources import (
+    Declined,
+    Identity,
+    NotShown,
+    Source,
+    file_stamps,
+    find_sources,
+    identity_of,
+)
 from experiment.viewer.summary import Summary, summary_of
 
 _LIST_PATIENCE_S = 0.3  # A list waits this long for sessions that are still unread, and then shows the rest.
@@ -26,7 +34,7 @@ class Entry:
 
     source: Source
     stamp: Hashable = None
-    identity: Identity | Withdrawn | UserError | None = None
+    identity: Identity | NotShown | None = None
     summary: Summary | None = None
 
     @property
@@ -95,14 +103,15 @@ class Roster:
         found = [entry.identity for entry in self.entries.values()]
         withdrawn = len({one for one in found if isinstance(one, Withdrawn)})
         unreadable = sum(isinstance(one, UserError) for one in found)
-        return self.omitted.counts + Counter(withdrawn=withdrawn, unreadable=unreadable)
+        declined = sum(isinstance(one, Declined) for one in found)
+        return self.omitted.counts + Counter(withdrawn=withdrawn, declined=declined, unreadable=unreadable)
 
     def open(self, key: str) -> Replays | None:
         """Read a person's samples, unless they are the ones in memory. None if the person may not be shown."""
         if not (entry := self.entries.get(key)) or not self.may_show(entry):
             return None
         wanted = key, (stamp := entry.source.stamp())
-        if not self._opened or self._opened[0] != wanted:
+        if not self._opened or self._opened[0] != wanted or not entry.summary:
             self._opened = None
             _keep(entry, stamp, person := entry.source.score())
             if not isinstance(person, Person):
@@ -145,7 +154,7 @@ class Roster:
         return True
 
 
-def _keep(entry: Entry, stamp: Hashable, result: Person | Withdrawn | UserError) -> None:
+def _keep(entry: Entry, stamp: Hashable, result: Person | NotShown) -> None:
     entry.stamp = stamp
     if isinstance(result, Person):
         entry.identity, entry.summary = identity_of(result), summary_of(result)

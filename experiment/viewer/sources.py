@@ -10,7 +10,7 @@ from typing import NamedTuple
 from analysis.errors import UserError
 from analysis.scoring.measure import Measure
 from analysis.session.finding import Found, session_id_of, visit_of
-from analysis.session.folder import open_session
+from analysis.session.folder import has_declined, open_session
 from analysis.session.withdrawals import traces_above
 from analysis.settings import Changes, Scoring
 from analysis.study import require_inputs
@@ -25,6 +25,13 @@ class Identity(NamedTuple):
     kind: str
 
 
+class Declined:
+    """Stands for someone who said no on the consent page after their session was found."""
+
+
+NotShown = Withdrawn | Declined | UserError
+
+
 @dataclass(frozen=True)
 class Source:
     """One visit of one person: a session's folder, or tracker files.
@@ -34,15 +41,15 @@ class Source:
         person_id: What all of the person's visits share.
         session: The session's folder. Tracker files have one only if it lies nearby.
         stamp: Gives a value that changes whenever the data do, or a withdrawal is recorded.
-        identify: Says who it is, or that they have withdrawn. It is quicker than `score`.
+        identify: Says who it is, or why they are not shown. It is quicker than `score`.
     """
 
     key: str
     person_id: str
     session: Path | None
     stamp: Callable[[], Hashable]
-    identify: Callable[[], Identity | Withdrawn | UserError]
-    score: Callable[[], Person | Withdrawn | UserError]
+    identify: Callable[[], Identity | NotShown]
+    score: Callable[[], Person | NotShown]
 
 
 class Sources(NamedTuple):
@@ -86,18 +93,25 @@ def _key(place: Path, path: Path) -> str:
 
 
 def _session_source(folder: Path, found: Found, scoring: Scoring) -> Source:
-    def identify() -> Identity | Withdrawn | UserError:
+    def identify() -> Identity | NotShown:
         try:
             session = open_session(folder, found.copies[folder])
         except (UserError, OSError) as error:
             return UserError(str(error))
-        header = session.header
-        return Withdrawn(person_id) if session.status == "withdrawn" else Identity(header.label, header.kind)
+        if session.status == "withdrawn":
+            return Withdrawn(person_id)
+        return Declined() if session.declined else Identity(session.header.label, session.header.kind)
+
+    def score() -> Person | NotShown:
+        result = score_session(folder, found=found, scoring=scoring, from_edf=False)
+        with contextlib.suppress(UserError, OSError):
+            if isinstance(result, Person) and not result.trials and has_declined(folder):
+                return Declined()
+        return result
 
     session_id, folders = session_id_of(folder), [folder, *found.copies[folder]]
     person_id = visit_of(folder)[0] or session_id
     stamp = functools.partial(_stamp, (session_id, person_id), folders, ())
-    score = functools.partial(score_session, folder, found=found, scoring=scoring, from_edf=False)
     return Source(_key(folder, found.path), person_id, folder, stamp, identify, score)
 
 

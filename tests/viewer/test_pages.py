@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis import UserError, load_study
-from analysis.session.events import Marked
+from analysis.session.events import ConsentAnswered, Marked
 from experiment.storage.journal import open_journal
 from experiment.viewer.figure import trial_figure
 from experiment.viewer.lists import Place
@@ -165,6 +165,28 @@ def test_a_withdrawal_counts_while_the_viewer_is_open(small_study, tmp_path, how
     with pytest.raises(UserError, match=r"must be one of '001', '007'"):
         trial_figure(small_study, 1, participant="002")
     assert "withdrawn" in trustgaze("view", small_study / "session-002", status=1)
+
+
+@pytest.mark.parametrize("is_scored_next", [False, True])
+def test_someone_who_declines_after_being_listed_goes(small_study, is_scored_next):
+    folder = VirtualSession(small_study, participant="003").folder
+    roster = Roster(small_study)
+    assert roster.may_show(roster.entries["session-003"])
+    with open_journal(folder) as journal:
+        journal.record(ConsentAnswered(agreed=False))
+    while is_scored_next and roster._work_once():
+        pass
+    assert "did not consent: 1." in words(markup := page(roster)) and "session-003" not in markup
+    assert "is not shown" in page(roster, session="session-003")
+
+
+def test_a_file_that_comes_and_goes_leaves_the_open_participant_whole(small_study):
+    roster = Roster(small_study)
+    before = page(roster, session="session-002", trial=1)
+    (lock := small_study / "session-002" / "~$scores.csv").touch()
+    roster.may_show(roster.entries["session-002"])
+    lock.unlink()
+    assert page(roster, session="session-002", trial=1) == before
 
 
 def test_a_tracker_file_goes_when_its_session_is_withdrawn(small_study):
