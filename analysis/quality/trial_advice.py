@@ -16,6 +16,7 @@ _HASTY_S = 0.6
 _NEAR_LIMIT = 0.6
 _DROPPED_FRAMES_IN_A_RUN = 10
 _RECALIBRATE = "press P, then C to recalibrate"
+_NO_NEW_CALIBRATION = ("skipped", "aborted")  # After these, the tracker goes on with the one that it had.
 
 
 def _has_blinks(row: Row) -> bool:
@@ -90,7 +91,8 @@ def trial_advice(session: Session) -> list[Advice]:
     if not habits and (count := _habit(recent, _is_poor)):
         matter = f"The data were poor in {count} of the last {len(recent)} trials."
         habits = [Advice("poor", "warning", matter, f"Check the head's position, and {_RECALIBRATE}.")]
-    return [*habits, *_drift(session, recent), *_equipment(session, recent[-_RUN:]), *_losses(session)]
+    equipment = [*_equipment(recent[-_RUN:]), *_calibration(session)]
+    return [*habits, *_drift(session, recent), *equipment, *_losses(session)]
 
 
 def equipment_advice(session: Session) -> Iterator[Advice]:
@@ -111,7 +113,7 @@ def _since_calibration(session: Session) -> list[Row]:
     rows: list[Row] = []
     for event in session.events:
         if isinstance(event, log.PartStarted) or (
-            isinstance(event, log.Calibrated) and event.result != "skipped"
+            isinstance(event, log.Calibrated) and event.result not in _NO_NEW_CALIBRATION
         ):
             rows = []
         elif isinstance(event, log.Scored | log.PracticeScored):
@@ -144,7 +146,7 @@ def _drift(session: Session, recent: Sequence[Row]) -> Iterator[Advice]:
         yield Advice("drift_overruled", "warning", matter, action)
 
 
-def _equipment(session: Session, run: Sequence[Row]) -> Iterator[Advice]:
+def _equipment(run: Sequence[Row]) -> Iterator[Advice]:
     trials = "the last trial" if len(run) == 1 else f"the last {len(run)} trials"
     if lost := sum(row["lost_samples"] or 0 for row in run):
         yield Advice(
@@ -160,13 +162,19 @@ def _equipment(session: Session, run: Sequence[Row]) -> Iterator[Advice]:
             f"The screen dropped {dropped:,} frames in {trials}.",
             "Press P. Close other programs on this computer, but not this page. Then press N.",
         )
-    part = session.last(log.PartStarted)
-    calibrations = [event for event in session.all(log.Calibrated) if event.result != "skipped"]
+
+
+def _calibration(session: Session) -> Iterator[Advice]:
+    part, tries = session.last(log.PartStarted), [event.result for event in session.all(log.Calibrated)]
+    in_use = next((result for result in reversed(tries) if result not in _NO_NEW_CALIBRATION), None)
     if part and part.gaze_source == "none":
         yield Advice("choices_only", "note", "Tracking was given up, so only the choices are being recorded.")
-    elif calibrations and calibrations[-1].result in ("poor", "failed"):
+    elif tries and in_use in (None, "poor", "failed"):
         matter = "The session is going on without a good calibration."
         yield Advice("poor_calibration", "warning", matter, f"As soon as you can, {_RECALIBRATE}.")
+    elif in_use in ("not validated", "not understood"):
+        matter = "The calibration has no validation that could be read, so its accuracy is not known here."
+        yield Advice("unknown_accuracy", "note", matter)
 
 
 def _losses(session: Session) -> Iterator[Advice]:
