@@ -6,6 +6,7 @@ from pathlib import Path
 from analysis.common.money import money_of
 from analysis.errors import UserError
 from analysis.scoring.participant import participant_row, session_facts
+from analysis.scoring.reasons import reason_words
 from analysis.session import events as log
 from analysis.session.duplicate_ids import without_twins
 from analysis.session.folder import Session, open_session, require_found
@@ -21,7 +22,7 @@ HEADINGS = ("ID", "Kind", "Trials", "State", "Excluded", "EDF", "Backup", "Bonus
 def status_rows(path: Path, config: Path | None) -> tuple[list[tuple[str, ...]], list[str], list[str]]:
     """Gives a row for each session, then notices, then problems. The rows use the scores made during the session."""
     changes = read_changes(find_config(path), config).keys
-    rows = []
+    rows, exclusions = [], []
     problems: list[str] = []
     participants, sessions = {}, []
     found = require_found(path)
@@ -29,7 +30,9 @@ def status_rows(path: Path, config: Path | None) -> tuple[list[tuple[str, ...]],
         try:
             session = open_session(folder, found.copies[folder])
             faults = [] if session.withdrawals else session.faults()
-            rows.append(_row(session, changes, is_damaged=bool(faults)))
+            why = _why_excluded(session, changes)
+            rows.append(_row(session, is_excluded=bool(why), is_damaged=bool(faults)))
+            exclusions += [why] if why else []
             problems += [explain_doubt(session.doubt, folder)] if session.doubt else map(str, faults)
             participants[folder] = session.header.participant
             sessions.append(session)
@@ -40,7 +43,7 @@ def status_rows(path: Path, config: Path | None) -> tuple[list[tuple[str, ...]],
         without_twins(participants)
     except UserError as error:
         problems.append(str(error))
-    notices = found.notices
+    notices = [*found.notices, *exclusions]
     if owed := owed_debriefs(sessions):
         notices.append(
             f"Not yet debriefed: {', '.join(owed)}. For anyone who will not come back, run `trustgaze debrief ID`."
@@ -57,15 +60,24 @@ def _balance(sessions: list[Session]) -> list[str]:
     return [f"People who are not marked excluded or withdrawn: {counts}."] if held else []
 
 
-def _row(session: Session, changes: dict[str, object], *, is_damaged: bool) -> tuple[str, ...]:
-    header, edfs, bonus = session.header, session.edfs, session.last(log.BonusDrawn)
+def _why_excluded(session: Session, changes: dict[str, object]) -> str:
+    """A sentence, as it would not fit in the table. It is empty if the session's row says all there is to say."""
+    if session.declined or session.status == "withdrawn":
+        return ""
+    header = session.header
     person = participant_row(
         session_facts(session),
         [scored.row for scored in session.all(log.Scored)],
         game=resolve_game(header.config),
         settings=resolve_scoring(header.config, changes).participants,
     )
-    excluded = "withdrawn" if session.status == "withdrawn" else person["exclusion_reason"] or ""
+    reasons = person["exclusion_reason"]
+    return f"{header.label} is excluded, because {reason_words(reasons)}." if reasons else ""
+
+
+def _row(session: Session, *, is_excluded: bool, is_damaged: bool) -> tuple[str, ...]:
+    header, edfs, bonus = session.header, session.edfs, session.last(log.BonusDrawn)
+    excluded = "withdrawn" if session.status == "withdrawn" else "yes" if is_excluded else ""
     state = ("finished" if session.finished else "ended early") if session.closed else "UNFINISHED"
     if session.declined:
         state, excluded = "no consent", ""

@@ -36,11 +36,13 @@ def test_status_marks_and_notes(small_study):
     trustgaze("note", "007", "=1+1", cwd=small_study)
     trustgaze("backup", small_study / "session-007", "--to", "disk")
     lines = trustgaze("status", small_study).splitlines()
-    assert "operator: =1+1" in lines[1] and "NOT YET" in lines[1] and "withdrawn: asked" in lines[2]
+    assert "yes: =1+1" in lines[1] and "NOT YET" in lines[1] and "withdrawn: asked" in lines[2]
     assert (
         lines[3].split()[:4] == ["007", "lab", "6/6", "finished"] and "done" in lines[3] and "$" in lines[3]
     )
     assert "UNFINISHED" in lines[4]
+    assert "the operator marked the session as excluded." in lines[5] and "001 is excluded" in lines[5]
+    assert lines[6:] == ["Note: 008 is excluded, because the session was not finished."]
 
     trustgaze("export", small_study, "--out", "plain")
     assert [row["participant"] for row in read_rows("plain/participants.csv")] == ["001", "007", "008"]

@@ -122,7 +122,7 @@ def test_a_lab_day_from_init_to_backup(tmp_path):
     ]
     trustgaze("backup", cwd=study)
     line = trustgaze("status", cwd=study).splitlines()[1]
-    assert line.split()[:8] == ["001", "lab", "2/96", "ended", "early", "unfinished", "here", "done"]
+    assert line.split()[:8] == ["001", "lab", "2/96", "ended", "early", "yes", "here", "done"]
     written = [path for path in tmp_path.rglob("*") if path.is_file()]  # The home folder is here too.
     assert sum(path.suffix == ".EDF" for path in written) == 2
     assert "zqxw" not in said.lower() and not any(b"zqxw4" in path.read_bytes().lower() for path in written)
