@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from analysis.session.events import StepDone
+from analysis.session.events import Ended, StepDone
 from analysis.session.folder import Session
 
 # The steps in the log that say that the debrief was shown, or was given some other way.
@@ -20,6 +20,11 @@ def by_person(sessions: Iterable[Session]) -> list[list[Session]]:
 
 def is_debriefed(visits: Iterable[Session]) -> bool:
     return any(done.step in (DEBRIEF, DEBRIEF_ELSEWHERE) for visit in visits for done in visit.all(StepDone))
+
+
+def has_left(visit: Session) -> bool:
+    """Whether the visit was ended early, which makes it the person's last."""
+    return any(ended.stage == "early" for ended in visit.all(Ended))
 
 
 def holds_place(visits: Iterable[Session]) -> bool:

@@ -54,16 +54,21 @@ def choose_sessions(
     """Choose the sessions that count, and their settings, from the headers alone. Some may have withdrawn."""
     found, headers = require_found(path), {}
     omissions.notices.extend(found.notices)
+    later_refusals = 0
     for folder in found.folders:
         try:
-            if has_declined(folder):
-                omissions.counts["declined"] += 1
-            else:
+            if not has_declined(folder):
                 headers[folder] = current_header(folder).model_copy(update=_WITHOUT_BULK)
+            elif visit_of(folder)[1] == 1:
+                omissions.counts["declined"] += 1
+            else:  # The person is already counted, by their first visit.
+                later_refusals += 1
         except (UserError, OSError) as error:
             omissions.add_unreadable(error)
     if declined := omissions.counts["declined"]:
         omissions.notices.append(f"Left out: {declined} participant(s) who did not consent.")
+    if later_refusals:
+        omissions.notices.append(f"Left out: {later_refusals} later visit(s) at which consent was refused.")
     kinds = {folder: (header.participant, header.kind) for folder, header in headers.items()}
     chosen = list(kinds) if include_pilots else omissions.without_pilots(kinds)
     without_twins({folder: headers[folder].participant for folder in chosen})

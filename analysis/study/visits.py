@@ -16,6 +16,7 @@ def as_whole_people(visits: Sequence[Person], settings: ParticipantSettings) -> 
     """Put each person's visits together and in order, and give them all one anxiety group and one doubt.
 
     The group follows from the earliest score on each scale. Every visit keeps its own questionnaire scores.
+    A later visit that alone is marked excluded may have been someone else's, so nothing is taken from it.
     """
     people: dict[str, list[Person]] = {}
     for visit in visits:
@@ -23,12 +24,17 @@ def as_whole_people(visits: Sequence[Person], settings: ParticipantSettings) -> 
     result = []
     for own in people.values():
         own.sort(key=lambda visit: visit.row["visit"])
+        sure = own if _is_marked(own[0]) else [visit for visit in own if not _is_marked(visit)]
         shared = {
-            "anxiety_group": anxiety_group(_earliest(own, "gad7"), _earliest(own, "stai_trait"), settings),
-            "doubted_partners": _earliest(own, "doubted_partners"),
+            "anxiety_group": anxiety_group(_earliest(sure, "gad7"), _earliest(sure, "stai_trait"), settings),
+            "doubted_partners": _earliest(sure, "doubted_partners"),
         }
         result += [replace(visit, row=visit.row | shared) for visit in own]
     return result
+
+
+def _is_marked(visit: Person) -> bool:
+    return "operator" in (visit.row["exclusion_reason"] or "").split("+")
 
 
 def _earliest(visits: Sequence[Person], column: str) -> Any:

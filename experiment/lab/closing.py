@@ -62,6 +62,8 @@ def close_session(journal: Journal, tracker: Tracker | None) -> tuple[list[str],
         tracker.close_file()
     if session.declined:
         say("The participant did not consent. The session is closed, and holds no answers.")
+        if session.header.assignment.visit > 1:
+            say("Their earlier visits are kept. If they want those left out too, mark them withdrawn.")
         return [], []
     notices = write_summaries(session)
     say(f"{session.trials_played} of {len(session.header.schedule)} trials are saved in {session.folder}")
@@ -79,7 +81,7 @@ def close_session(journal: Journal, tracker: Tracker | None) -> tuple[list[str],
             f"The session is not over: {left} still to come. To go on: trustgaze resume {quoted(session.folder)}"
         )
     elif (visit := session.header.assignment.visit) < planned_visits(session.header.config) and not (
-        is_debriefed([session]) or session.declined
+        is_debriefed([session])
     ):
         say(
             f"The debrief waits for the last visit, so keep the partners secret. Next time, add --visit {visit + 1}."

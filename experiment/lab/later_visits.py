@@ -8,7 +8,7 @@ from analysis.session.events import Marked, StepDone
 from analysis.session.finding import find_sessions
 from analysis.session.folder import Session, open_session
 from analysis.session.header import Kind
-from analysis.session.visits import DEBRIEF_ELSEWHERE, by_person, is_debriefed, planned_visits
+from analysis.session.visits import DEBRIEF_ELSEWHERE, by_person, has_left, is_debriefed, planned_visits
 from analysis.task.assignment import Assignment
 from experiment.design.loading import Design, stored_design
 from experiment.lab.people import sessions_named
@@ -48,6 +48,8 @@ def returning(
             f"{name} has had the debrief, and knows that the partners are not people, so no visit was started. "
             "Check the ID."
         )
+    if any(map(has_left, visits)):  # The debrief may have been read, though its last page was never turned.
+        raise UserError(f"A visit of {name} was ended for good, so no visit was started. Check the ID.")
     if (cell := last.header.assignment.cell) not in design.variants:
         raise UserError(
             f"{name} was dealt '{cell}', which the study no longer has. "
@@ -66,15 +68,26 @@ def owed_debriefs(sessions: Iterable[Session]) -> list[str]:
     """Name each participant who is owed the debrief, even if they withdrew, and say how far they came."""
     owed = []
     for visits in by_person(
-        one for one in sessions if one.header.kind == "lab" and not (one.header.skip_intro or one.declined)
+        one for one in sessions if one.header.kind == "lab" and not one.header.skip_intro
     ):
+        if not (played := [one for one in visits if not one.declined]):
+            continue
+        last = played[-1]
         if not is_debriefed(visits):
-            last = visits[-1]
             planned, day = planned_visits(last.header.config), last.header.started[:10]
             made = f"visit {last.header.assignment.visit} of {planned} on {day}"
             state = "withdrawn" if last.status == "withdrawn" else made if last.closed else "unfinished"
             owed.append(f"{last.header.participant} ({state})")
+        elif _may_be_anothers_debrief(visits):
+            owed.append(f"{last.header.participant} (only at an excluded visit, so check that it was they)")
     return sorted(owed)
+
+
+def _may_be_anothers_debrief(visits: Sequence[Session]) -> bool:
+    """A later visit that was run under the wrong ID is marked excluded, while the first is not."""
+    is_logged = any(done.step == DEBRIEF_ELSEWHERE for one in visits for done in one.all(StepDone))
+    kept = [one for one in visits if one.status != "excluded"]
+    return visits[0].status != "excluded" and not is_logged and not is_debriefed(kept)
 
 
 def debrief_text(folder: Path) -> str:

@@ -63,7 +63,9 @@ def import_scores(
         else:
             rows[key] = row
             session = open_session(folders[key])
-            for result in results if session.status != "withdrawn" else ():
+            if session.declined:
+                notices.append(f"Skipped row {row}: {session.header.label} did not consent.")
+            for result in () if session.status == "withdrawn" or session.declined else results:
                 earlier = session.questionnaires.get(result.questionnaire)
                 if earlier and earlier.score == result.score and result.answers in ({}, earlier.answers):
                     continue

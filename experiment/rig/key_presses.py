@@ -8,6 +8,8 @@ from experiment.rig.protocols import KeyPress
 
 _REPORTED_WITHIN_S = 0.25
 _OTHER_NAMES = {"enter": "return"}  # The number pad's key counts as the main one.
+# The keys that PsychoPy's tables lack or name wrongly, by system and code.
+MISNAMED_KEYS = {"win32": {161: "rshift"}, "darwin": {57: "capslock", 73: "insert", 228: "rctrl"}}
 
 
 class PressReader:

@@ -16,8 +16,8 @@ from psychopy.hardware.exceptions import DeviceNotConnectedError, ManagedDeviceE
 from analysis.errors import UserError
 from experiment.design.config import Config
 from experiment.rig import windows
-from experiment.rig.key_presses import PressReader
-from experiment.rig.protocols import ERASE, Clock, Focus, KeyPress
+from experiment.rig.key_presses import MISNAMED_KEYS, PressReader
+from experiment.rig.protocols import ENTER, ERASE, Clock, Focus, KeyPress
 from experiment.rig.refresh import next_refresh
 from experiment.rig.signals import raise_if_interrupted
 from experiment.rig.typing import WindowTyping
@@ -48,9 +48,7 @@ class LiveKeyboard:
             )
         _hear_keys_without_focus(self._keyboard)
         self._clock = clock
-        # PsychoPy names both of Windows's Shift keys lshift.
-        names = keyboard.keyNames | ({161: "rshift"} if sys.platform == "win32" else {})
-        self._presses = PressReader(names, clock.now())
+        self._presses = PressReader(keyboard.keyNames | MISNAMED_KEYS.get(sys.platform, {}), clock.now())
 
     def poll(self) -> Sequence[KeyPress]:
         raise_if_interrupted()
@@ -74,8 +72,10 @@ def _typing_in(window: Any, clock: Clock) -> WindowTyping:
         # pyglet composes accents only on its outer window, so its inner one must let the keys pass.
         not_keys = window._default_event_mask & ~(xlib.KeyPressMask | xlib.KeyReleaseMask)
         xlib.XSelectInput(window._x_display, window._view, not_keys)
+    # On macOS, pyglet gives no text for the number pad's Enter key.
+    silent = {pyglet.window.key.NUM_ENTER: ENTER} if sys.platform == "darwin" else {}
     window.push_handlers(
-        on_key_press=lambda *_: typing.hear(),
+        on_key_press=lambda symbol, _: typing.hear(silent.get(symbol, "")),
         on_text=lambda text: typing.hear(text),
         on_text_motion=lambda motion: typing.hear(ERASE if motion == erases else ""),
         on_text_motion_select=lambda motion: typing.hear(ERASE if motion == erases else ""),

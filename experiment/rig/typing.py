@@ -1,5 +1,6 @@
 """What the participant types, as the system hands it to the window."""
 
+import math
 from collections.abc import Callable, Sequence
 
 from experiment.rig.protocols import ENTER, Clock, KeyPress, Typing
@@ -17,12 +18,19 @@ class WindowTyping(Typing):
         self._clock, self._take_in_events = clock, take_in_events
         self._typed = ""
         self._unheard: list[KeyPress] = []
-        self._last_heard = clock.now()
+        self._last_heard = -math.inf
+        self._gives_text = False
 
     def hear(self, text: str = "") -> None:
-        """Call this for each key and each text that the window gets."""
+        """Call this for each key and each text that the window gets.
+
+        A key with no text may be an accent that waits for its letter. But on macOS, keys and text come from
+        different views, so a window is believed only once it has given some text.
+        """
         self._typed += text.replace("\n", ENTER)
-        self._last_heard = self._clock.now()
+        self._gives_text |= bool(text) and text.isprintable()
+        if text or self._gives_text:
+            self._last_heard = self._clock.now()
 
     def clear(self) -> None:
         self._take_in_events()

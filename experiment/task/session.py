@@ -11,7 +11,7 @@ from analysis.messages import PRACTICE, SessionMark, part_messages
 from analysis.scoring.participant import PROBE
 from analysis.session import events as log
 from analysis.session.presence import CLOSING, Waiting
-from analysis.session.visits import DEBRIEF
+from analysis.session.visits import DEBRIEF, has_left
 from analysis.task.schedule import ScheduledTrial
 from experiment.design.loading import Design
 from experiment.interruptions import Interruption, LinkLost, TrackerStopped
@@ -103,14 +103,13 @@ class SessionRunner:
     def _steps(self) -> Iterator[Step]:
         """Yield the steps that the log does not yet show as done. After an interruption this is called afresh."""
         session, texts, dialogue = self._session, self._design.texts, self._dialogue
-        if texts.consent and not (
-            session.header.skip_intro or session.last(log.ConsentAnswered) or session.last(log.Ended)
-        ):
-            yield dialogue.consent
+        if texts.consent and not (session.header.skip_intro or session.last(log.ConsentAnswered)):
+            if session.last(log.Ended):  # Someone who leaves at the consent page has not agreed.
+                yield lambda: self._journal.record(log.ConsentAnswered(agreed=False))
+            else:
+                yield dialogue.consent
         if session.declined:
-            if not session.closed:  # It is closed first, so that nothing can resume it.
-                yield lambda: self._journal.record(log.Ended(stage="closed"))
-                yield lambda: dialogue.read("declined", texts.consent_question.declined)
+            yield from self._after_refusal()
             return
         if not session.last(log.Ended):
             if not session.finished:
@@ -129,10 +128,22 @@ class SessionRunner:
             yield lambda: self._journal.record(draw_bonus(session, self._protocol))
         if not self._trials_only:
             if self._is_last_visit():
-                yield from self._once(DEBRIEF, lambda: dialogue.read("debrief", *texts.whole_debrief))
+                yield from self._once(DEBRIEF, self._debrief)
             yield from self._once("goodbye", self._say_goodbye)
         if not session.closed:
             yield lambda: self._journal.record(log.Ended(stage="closed"))
+
+    def _after_refusal(self) -> Iterator[Step]:
+        was_open = not self._session.closed
+        if was_open:  # It is closed first, so that nothing can resume it.
+            yield lambda: self._journal.record(log.Ended(stage="closed"))
+        if self._session.header.assignment.visit > 1:  # They have played before, and will not come back.
+            yield from self._once(DEBRIEF, self._debrief)
+        if was_open:
+            yield lambda: self._dialogue.read("declined", self._design.texts.consent_question.declined)
+
+    def _debrief(self) -> None:
+        self._dialogue.read("debrief", *self._design.texts.whole_debrief)
 
     def _introduction(self) -> Iterator[Step]:
         texts, dialogue, practice = self._design.texts, self._dialogue, self._protocol.practice
@@ -179,8 +190,7 @@ class SessionRunner:
                 )
 
     def _is_last_visit(self) -> bool:
-        has_left = any(ended.stage == "early" for ended in self._session.all(log.Ended))
-        return has_left or self._session.header.assignment.visit >= self._protocol.visits
+        return has_left(self._session) or self._session.header.assignment.visit >= self._protocol.visits
 
     def _once(self, name: str, action: Callable[[], dict[str, object] | None]) -> Iterator[Step]:
         if all(done.step != name for done in self._session.all(log.StepDone)):

@@ -5,14 +5,16 @@ import pandas as pd
 import pytest
 
 from analysis.errors import UserError
-from analysis.session.events import Ended
+from analysis.session.events import Ended, QuestionnaireDone, StepDone
 from analysis.session.folder import open_session
 from analysis.study import load_study
+from experiment.lab.later_visits import owed_debriefs
 from experiment.storage.journal import open_journal
 from experiment.task.operator import Quit
 from tests.designs.studies import CONDITIONS, make_study, visit
 from tests.files.asc_writer import write_asc
 from tests.support import read_rows, trustgaze
+from tests.task.virtual import write_config
 
 
 @pytest.fixture(scope="module")
@@ -143,6 +145,46 @@ def test_each_visit_keeps_its_scores_and_the_person_has_one_group(study, tmp_pat
         (60, "low"),
         (50, "high"),
     ]
+
+
+def test_a_visit_under_the_wrong_id_gives_the_person_nothing_once_it_is_excluded(study):
+    with open_journal(study / "session-001+visit2") as journal:
+        for name, score in (("gad7", 20), ("suspicion", 2)):
+            journal.record(QuestionnaireDone(questionnaire=name, source="screen", answers={}, score=score))
+    assert load_study(study).participants["anxiety_group"][0] == "high"
+    mark(study, "001", "excluded", "--visit", 2)
+    assert load_study(study).participants.loc[0, ["anxiety_group", "doubted_partners"]].isna().all()
+
+
+def test_a_debrief_at_an_excluded_later_visit_is_doubted(tmp_path):
+    make_study(study := tmp_path / "study", visits=2)
+    visits = [visit(study, "001", number, skip_intro=False) for number in (1, 2)]
+    with open_journal(visits[1].folder) as journal:
+        journal.record(StepDone(step="debrief"))
+    assert not owed_debriefs(one.session for one in visits)
+    mark(study, "001", "excluded", "--visit", 2)
+    assert "001 (only at an excluded visit" in owed_debriefs(one.session for one in visits)[0]
+    trustgaze("debrief", "001", "--given", cwd=study)
+    assert not owed_debriefs(one.session for one in visits)
+
+
+def test_nobody_returns_after_an_early_end_even_if_the_debrief_was_left_open(study):
+    with open_journal(study / "session-002") as journal:
+        journal.record(Ended(stage="early"))
+    with pytest.raises(UserError, match="ended for good"):
+        visit(study, "002", 2)
+
+
+def test_someone_who_refuses_a_later_visit_is_debriefed_and_counted_once(study):
+    write_config(study / "texts.yaml", {"consent": [{"title": "About", "body": "It is voluntary."}]})
+    lab, answers = visit(study, "002", 2, skip_intro=False), iter(["2", "space"])
+    for page in ("consent", "debrief", "declined"):
+        lab.on(page, "space")
+    refused = lab.on("consent_question", lambda: lab.press(next(answers))).run()
+    assert refused.declined and lab.count("debrief") and not refused.faults()
+    assert "debriefed" not in trustgaze("status", study)
+    scored = load_study(study)
+    assert not scored.left_out and "consent was refused" in " ".join(scored.notices)
 
 
 def test_the_debrief_waits_for_the_last_visit_or_for_leaving_early(tmp_path):

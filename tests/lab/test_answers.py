@@ -53,6 +53,15 @@ def test_no_ends_the_session_and_keeps_nothing(tmp_path):
     assert "no consent" in said and "debriefed" not in said
 
 
+def test_ending_at_the_consent_page_is_a_refusal_and_no_scores_are_added_later(tmp_path):
+    lab = session(study := tmp_path / "study")
+    ended = lab.on("consent", "escape").on("paused", "e").on("ask_to_end", "y").run()
+    assert ended.declined and ended.closed and not ended.last(log.BonusDrawn) and not lab.count("debrief")
+    (sheet := tmp_path / "scores.csv").write_text("participant,stai_trait\n001,50\n")
+    assert "001 did not consent" in trustgaze("import-scores", sheet, study)
+    assert not lab.session.questionnaires
+
+
 def test_an_answer_can_be_changed_and_a_bad_entry_is_explained(tmp_path):
     keys = "7 space 0 space 1 space backspace backspace backspace backspace 2 5 space 2 space s"
     lab = session(tmp_path / "study", before=["demographics"], demographics=keys)
@@ -76,6 +85,15 @@ def test_free_text_is_exported_only_when_asked_for_and_the_username_never(tmp_pa
     assert holding == {"=p Øs": ["events.jsonl"], "ŽoÉb": [], "žoéb": []}
     trustgaze("export", study, "--format", format, "--with-notes")
     assert "'=p Øs" in (study / "export" / table).read_text(encoding="utf-8")
+
+
+def test_keys_are_typed_if_the_window_hears_them_but_gives_no_text():
+    clock = VirtualClock()
+    typing, start = WindowTyping(clock, lambda: None), clock.now()
+    typing.hear()
+    assert typing.read([KeyPress("z", clock.now(), "z")]) == ""
+    clock.wait_until(start + 1)
+    assert typing.read([]) == "z"
 
 
 def test_a_key_is_typed_once_whether_or_not_the_window_hears_it():

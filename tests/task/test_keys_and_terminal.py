@@ -1,11 +1,16 @@
+import ast
+import importlib.util
 import io
+import re
 import threading
+from pathlib import Path
 
 import pytest
 
 from analysis.session.events import FocusChanged
 from experiment import terminal
-from experiment.rig.key_presses import PressReader
+from experiment.design.keys import NAMED_KEYS
+from experiment.rig.key_presses import MISNAMED_KEYS, PressReader
 from experiment.rig.protocols import Focus, Rig
 from experiment.simulation.rig import WatchedDisplay
 from experiment.storage.journal import open_journal
@@ -31,6 +36,15 @@ def test_presses_come_in_the_order_of_their_stamps_and_releases_do_not_count():
 def test_a_key_counts_as_what_the_layout_makes_of_it(code, character, counts_as):
     (press,) = PressReader(NAMES, 0).read([key(code, 0, character)], now=0, to_local=0)
     assert press.among(("y", "z", "1", "j", "ö", "return")) == counts_as
+
+
+@pytest.mark.parametrize(("system", "table"), [("win32", "Win"), ("darwin", "Mac"), ("linux", "Linux")])
+def test_every_named_key_can_be_heard_on_every_system(system, table):
+    """PsychoPy's tables are read from its source, since importing them needs a display."""
+    source = Path(importlib.util.find_spec("psychopy").origin).parent / "hardware" / "keyboard.py"
+    written = re.search(rf"^keyNames{table} = (.*?}})", source.read_text(encoding="utf-8"), re.M | re.S)
+    names = ast.literal_eval(written[1]) | MISNAMED_KEYS.get(system, {})
+    assert {*NAMED_KEYS, "escape", "backspace", "f1", "f12"} <= set(names.values())
 
 
 def test_keys_are_heard_after_the_computers_clock_steps_back():
