@@ -9,6 +9,7 @@ from collections.abc import Collection
 from importlib.metadata import version
 from pathlib import Path
 
+from analysis.common.saved import read_saved, write_saved
 from analysis.models.definitions import Method, Model
 from analysis.models.estimation.person_fit import Estimate, fit_person
 from analysis.models.rules.choices import Choices
@@ -38,16 +39,9 @@ def _cached(
         return fit_person(choices, models, method=method, seed=seed)
     key = f"{choices.fingerprint()} {identity} {method} {seed} {code_fingerprint()}"
     path = Path(cache) / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.json"
-    with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
-        stored = json.loads(path.read_bytes())
-        if stored["checksum"] == _checksum(key, stored["estimates"]):
-            return dict(stored["estimates"])
-    estimates = fit_person(choices, models, method=method, seed=seed)
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        stored = {"estimates": estimates, "checksum": _checksum(key, estimates)}
-        path.write_text(json.dumps(stored), encoding="utf-8")
-    return estimates
+    if (estimates := read_saved(path, key)) is None:
+        write_saved(path, key, estimates := fit_person(choices, models, method=method, seed=seed))
+    return dict(estimates)
 
 
 def open_cache(folder: Path, participants: Collection[str]) -> Path:
@@ -71,7 +65,3 @@ def code_fingerprint() -> str:
     """Give a hash of the models' source, and of the libraries that draw the random numbers and compile the rule."""
     sources = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
     return hashlib.sha256(b"".join(sources) + f"{version('numpy')} {version('numba')}".encode()).hexdigest()
-
-
-def _checksum(key: str, estimates: object) -> str:
-    return hashlib.sha256(json.dumps([key, estimates]).encode()).hexdigest()
