@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.models.definitions import MAIN_MODEL, Method, Model, all_parameters
+from analysis.models.definitions import MAIN_MODEL, MODELS, Method, Model, all_parameters
 from analysis.models.fitting import Fits, compare_fits, fit_trials
 from analysis.models.inputs.trust_trials import PLAY_COLUMNS
 from analysis.models.recovery import MIN_PEOPLE, recover_fits
@@ -49,7 +49,8 @@ class Learning:
     @property
     def parameters(self) -> pd.DataFrame:
         """Each person's parameters, averaged over their visits, so that a test counts the person once."""
-        return self.fits[self.fits["model"] == MAIN_MODEL].groupby("participant")[all_parameters()].mean()
+        names = list(MODELS[MAIN_MODEL].parameters)
+        return self.fits[self.fits["model"] == MAIN_MODEL].groupby("participant")[names].mean()
 
 
 def fit_learning(
@@ -59,11 +60,12 @@ def fit_learning(
     cache: Path | None = None,
     recover: bool = True,
     lab_models: Sequence[Model] = (),
+    main_only: bool = False,
 ) -> Learning:
     """Fit the learning models to `played`, which has the trials of each game.
 
     Each game is fitted separately, because pooled protocols can differ in their stakes and their ideal
-    learner.
+    learner. With `main_only`, only DBRL-2 is fitted, and its values are the same.
     """
     games = [
         fit_trials(
@@ -73,6 +75,7 @@ def fit_learning(
             settings=settings,
             cache=cache,
             lab_models=lab_models,
+            main_only=main_only,
         )
         for game, trials in played.items()
         if len(trials)

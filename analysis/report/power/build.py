@@ -12,7 +12,6 @@ from analysis.common.study_layout import PLAN_NAME
 from analysis.common.tables import write_csv
 from analysis.errors import UserError, some
 from analysis.models.definitions import Model
-from analysis.models.estimation.caching import open_cache
 from analysis.report.findings import make_tables
 from analysis.report.learning import fit_learning
 from analysis.report.plan.columns import Columns, check_before_fitting
@@ -24,7 +23,6 @@ from analysis.report.sample import Sample, require_one_protocol
 from analysis.session.finding import find_sessions
 from analysis.study import load_study
 
-CACHE_NAME = ".trustgaze-power-cache"
 DEFAULT_SHARE = 0.5
 MAX_SHARE = 5
 MAX_SIZES = 1000
@@ -94,9 +92,13 @@ def write_power(
         require_one_protocol(sample)
     people = _pilot_size(sample, path)
     check_before_fitting(planned, sample, lab_models)
-    cache = open_cache(out / CACHE_NAME, list(study.participants["participant"]))
+    # No fit is saved: this folder goes into grants and preregistrations, and must hold nobody's own data.
     learning = fit_learning(
-        sample.trials_by_game(), study.scoring.models, cache=cache, recover=False, lab_models=lab_models
+        sample.trials_by_game(),
+        study.scoring.models,
+        recover=False,
+        lab_models=lab_models,
+        main_only=not lab_models,
     )
     forecasts = forecast_all(Columns(sample, make_tables(sample, learning)), planned, effect_share)
     if not any(one.assumed for one in forecasts):
