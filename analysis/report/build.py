@@ -89,7 +89,7 @@ def write_report(
     require_outside_sessions(out)
     save_scores(out / SAVED_NAME, study.people)
     findings = analyse(sample, out, lab_models)
-    own = run_plan(planned, Columns(sample, findings.tables), findings.results) if planned else None
+    own = run_plan(planned, Columns(sample, findings.tables)) if planned else None
     provenance = _provenance(findings) | ({"plan_sha256": planned.sha256} if planned else {})
     with output_folder(out, command="report", provenance=provenance) as scratch:
         _write_tables(findings, scratch)

@@ -34,7 +34,6 @@ PEOPLE = pd.DataFrame(
         "condition": ["small"] * 6 + ["large"] * 6,
     }
 ).assign(session_kind="lab", protocol="a", doubted_partners=0, participant_excluded=0, exclusion_reason=None)
-CONTROLLED = pd.DataFrame({"id": ["3B", "3C-a"], "controlled_t": [5, 0.1], "controlled_p": [0.001, 0.9]})
 
 
 def columns_of(trials, people=PEOPLE):
@@ -62,7 +61,7 @@ def run(tmp_path):
         ]
         (path := tmp_path / "analysis.yaml").write_text(yaml.dump({"hypotheses": entries} | keys))
         check_plan(plan := read_plan(path), columns)
-        return run_plan(plan, columns, CONTROLLED)
+        return run_plan(plan, columns)
 
     return run
 
@@ -128,7 +127,7 @@ def test_two_visits_are_one_participant(run):
 
 def test_missed_trials_count_only_when_they_are_named(run):
     trials = noise_trials().assign(missed=lambda trials: (trials["h_gaze"] < 0.1).astype(int))
-    tests = [{"formula": f"{outcome} ~ age", "term": "age"} for outcome in ("missed", "investment")]
+    tests = [{"formula": f"{outcome} ~ age + time_z", "term": "age"} for outcome in ("missed", "investment")]
     assert list(run(columns_of(trials), *tests).results["n_rows"]) == [
         len(trials),
         (trials["missed"] == 0).sum(),
@@ -137,13 +136,26 @@ def test_missed_trials_count_only_when_they_are_named(run):
 
 def test_the_family_is_fixed_in_advance_and_the_papers_tests_keep_their_controls(run):
     trials = noise_trials()
-    trials["h_gaze"] += 0.3 * (trials["valence"] == "loss")
+    trials["h_of_position"] = 0.3 * (trials["valence"] == "loss")
+    trials["h_gaze"] += trials["h_of_position"]
     unfitted = {"formula": "h ~ loss", "term": "loss", "subset": "condition == 'medium'"}
     columns = columns_of(trials)
     found = run(columns, unfitted, {"id": "3C-a"}, {"id": "3B"}, holm_family=["H1", "3c-a"]).results
     assert list(found["verdict"][:2]) == ["not_testable", "confounded"] and "“medium”" in found["note"][0]
     assert found["t"][1] == pytest.approx(run_test(BY_ID["3C-a"], columns.tables)["t"])
     assert found["p_holm"][1] == 2 * found["p"][1] and found["p_holm"].count() == 1
+
+
+@pytest.mark.parametrize(("cause", "verdict"), [("loss", "supported"), ("stake", "confounded")])
+def test_the_controls_are_applied_to_the_plans_own_measures(run, cause, verdict):
+    trials = noise_trials()
+    is_loss = trials["valence"] == "loss"
+    trials["investment"] = trials["investment"].mask(is_loss & (trials["h_gaze"] > 0.3), 1.0)
+    is_low = trials["investment"] == 1
+    trials["pupil_area_change_pct_paper"] -= 3 * (is_loss if cause == "loss" else is_low)
+    trials["pupil_area_change_pct"] -= 3 * (is_low if cause == "loss" else is_loss)
+    [found] = run(columns_of(trials), {"id": "3F-b"}, measures="paper").tested
+    assert found.result["p"] < 0.05 and found.result["verdict"] == verdict
 
 
 def test_the_papers_measures_can_be_primary(run):
@@ -179,7 +191,11 @@ def test_a_plan_that_does_not_fit_the_columns_is_refused(run, change, said):
 def test_a_plans_text_stays_text_and_lme4_agrees(run, tmp_path):
     found = run(
         columns_of(noise_trials()),
-        {"formula": "h ~ gender:loss + age", "term": f"loss:gender['{ODD}' vs man]", "claim": ODD},
+        {
+            "formula": "h ~ gender:loss + age + loss + gender",
+            "term": f"loss:gender['{ODD}' vs man]",
+            "claim": ODD,
+        },
         {
             "formula": "log(age) ~ eu * condition",
             "term": "condition[small]:eu",
@@ -209,6 +225,9 @@ def test_the_manuals_plan_goes_through_power_report_and_backup(tmp_path, monkeyp
     power = pd.read_csv(study / "power" / "power.csv").pivot(
         index="id", columns="participants", values="power"
     )
+    assert not [
+        file for file in (study / "power").rglob("*") if file.is_dir() or b"sim001" in file.read_bytes()
+    ]
     assert "No power for H3" in said and set(power.index) == {"H1", "H2", "H3", *BY_ID}
     assert list(power.loc["2C"]) == [0.05, 0.05] and 0.05 < power.loc["H1", 30] < power.loc["H1", 60]
 

@@ -81,6 +81,7 @@ def test_any_text_is_read_or_refused(words):
         (H1.replace("* gad7", "* " + "(" * 400), "too many brackets"),
         (H1.replace("gad7\n", " * ".join("abcdefghijklmnopq") + "\n"), "over 64 terms"),
         (H1.replace("* gad7", "+ gad7"), "in term, gad7:loss is not in the formula. .*: loss, gad7"),
+        (H1.replace("* gad7", ":gad7 + gad7"), r"lacks loss, whose effect .* Write gad7 \* loss"),
         (H1.replace("* gad7", "* gad7 + (1 | partner)"), "only participant"),
         (H1.replace("H1", "2c"), "2C: this id is one of the paper's tests"),
         (H1.replace("H1", "../H1"), "letters, digits"),

@@ -21,6 +21,7 @@ from analysis.report.subsets import is_text, read_condition, subset
 from analysis.report.tokens import Mistake
 from analysis.report.variables import PAPER_MEASURES, Measures, Tables, code_design
 from analysis.session.header import read_header
+from analysis.study.delta_epsilon import z_scored
 
 MEASURES = {"default": Measures(), "paper": PAPER_MEASURES}
 MAX_LEVELS = 20
@@ -51,6 +52,8 @@ class Columns:
             games = self.sample.trials_by_game().items()
             played = pd.concat(code_design(trials, game) for game, trials in games)
             rows = pd.concat([rows, played[played["missed"] == 1]], ignore_index=True)
+            # Without a time of their own, missed trials would drop out of a model that allows for time.
+            rows["time_z"] = z_scored(rows["trial"].astype(float), rows["missed"] == 0)
         keys = [key for key in session_keys(rows) if key in self._people]
         people = self._people[[*keys, *self._people.columns.difference([*rows.columns, "visit"])]]
         if people.duplicated(

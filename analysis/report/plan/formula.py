@@ -96,7 +96,19 @@ def read_term(text: str, formula: Formula) -> TestedTerm:
     if not any(set(term) == set(levels) for term in formula.terms):
         terms = ", ".join(":".join(map(str, term)) for term in formula.terms)
         raise Mistake(f"{text} is not in the formula. Give one of its terms: {terms}.")
+    _require_parts(tuple(levels), formula)
     return TestedTerm(tuple(levels), {variable: named for variable, named in levels.items() if named})
+
+
+def _require_parts(term: Term, formula: Formula) -> None:
+    """Without `loss` beside it, `loss:age` is significant whenever `loss` has an effect, whatever age does."""
+    present = set(map(frozenset, formula.terms))
+    parts = crossed([(variable,)] for variable in term)
+    if absent := [":".join(map(str, part)) for part in parts if frozenset(part) not in present]:
+        raise Mistake(
+            f"the formula lacks {', '.join(absent)}, whose effect would pass for this interaction. "
+            f"Write {' * '.join(map(str, term))} in the formula."
+        )
 
 
 def as_in(formula: Formula, variable: Variable) -> Variable:

@@ -2,21 +2,21 @@
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 from scipy import special
 
 from analysis.common.column import Column, Row
 from analysis.common.tables import table
-from analysis.report.catalogue import PaperTest
+from analysis.report.controls import controlled, controls_of
 from analysis.report.mixed import CannotFit
 from analysis.report.plan.coding import Coded, code
 from analysis.report.plan.columns import MEASURES, Columns
 from analysis.report.plan.document import Plan, Planned
 from analysis.report.plan.regression import fit_regression
-from analysis.report.results import ALPHA, LIMITED_DF, fit_test, holm
+from analysis.report.results import ALPHA, LIMITED_DF, fit_test, holm, run_test
 from analysis.report.templating import fill
+from analysis.report.verdicts import direction
 
 HYPOTHESIS_COLUMNS = (
     Column("id", "text", "", "The hypothesis's id in the plan"),
@@ -43,12 +43,16 @@ HYPOTHESIS_COLUMNS = (
 
 @dataclass(frozen=True)
 class Tested:
-    """`result` is a row of hypotheses.csv. `other` is that row with the other measures, if they change the data."""
+    """`result` is a row of hypotheses.csv. `other` is that row with the other measures, if they change the data.
+
+    `controlled` is the fit of one of the paper's tests with all its controls, if it has any.
+    """
 
     planned: Planned
     coded: Coded | None
     result: Row
     other: Row | None = None
+    controlled: Row | None = None
 
 
 @dataclass(frozen=True)
@@ -81,23 +85,20 @@ class PlanFindings:
         ]
 
 
-def run_plan(plan: Plan, columns: Columns, paper_results: pd.DataFrame) -> PlanFindings:
-    """Test every hypothesis. `paper_results` is the table of results.csv."""
+def run_plan(plan: Plan, columns: Columns) -> PlanFindings:
+    """Test every hypothesis, and give each its verdict."""
     tested = [run_hypothesis(planned, columns, plan.measures) for planned in plan.hypotheses]
     # A family is fixed in advance, so a hypothesis that could not be fitted still counts towards its size.
     p = pd.Series({one.result["id"]: one.result.get("p") for one in tested}, dtype=float)[plan.family]
     adjusted = holm(p.fillna(1))[p.notna()]
-    controlled = paper_results.set_index("id")
     [secondary] = set(MEASURES) - {plan.measures}
     finished = []
     for one in tested:
         result = one.result | {"p_holm": adjusted.get(one.result["id"])}
-        paper = one.planned.paper
-        verdict = _verdict(
-            result, is_confounded=bool(paper and not _survives(paper, controlled.loc[paper.id]))
-        )
+        check = _with_controls(one, columns, plan.measures)
+        result["verdict"] = _verdict(result, is_confounded=check is not None and direction(check) != 1)
         other = _with_other_measures(one, columns, secondary)
-        finished.append(dataclasses.replace(one, result=result | {"verdict": verdict}, other=other))
+        finished.append(dataclasses.replace(one, result=result, other=other, controlled=check))
     return PlanFindings(plan, finished)
 
 
@@ -141,9 +142,11 @@ def _with_other_measures(tested: Tested, columns: Columns, measures: str) -> Row
     return None if own.equals(other) else run_hypothesis(tested.planned, columns, measures).result
 
 
-def _survives(test: PaperTest, result: Any) -> bool:
-    """Naming one of the paper's tests in a plan must not get it past its controls."""
-    return bool(result["controlled_p"] < ALPHA and result["controlled_t"] * test.sign > 0)
+def _with_controls(tested: Tested, columns: Columns, measures: str) -> Row | None:
+    """Naming one of the paper's tests in a plan must not get it past its controls, on the plan's own measures."""
+    if not ((test := tested.planned.paper) and "p" in tested.result and (controls := controls_of(test))):
+        return None
+    return run_test(*controlled(test, columns.tables.scored_as(MEASURES[measures]), controls))
 
 
 def _verdict(result: Row, *, is_confounded: bool) -> str:
