@@ -213,7 +213,8 @@ def test_a_plans_text_stays_text_and_lme4_agrees(run, tmp_path):
 
 @pytest.mark.slow
 def test_the_manuals_plan_goes_through_power_report_and_backup(tmp_path, monkeypatch):
-    trustgaze("simulate", "--participants", 6, "--out", study := tmp_path / "study")
+    # This seed puts three people in each anxiety group.
+    trustgaze("simulate", "--participants", 6, "--seed", 3, "--out", study := tmp_path / "study")
     [text] = blocks(ROOT / "docs" / "planning.md", "yaml")
     (plan := study / "analysis.yaml").write_text(text.replace("time_z", "kalman_rv"), encoding="utf-8")
     with monkeypatch.context() as patch:
