@@ -1,4 +1,4 @@
-"""Each version-N folder is a simulated session as that format stored it, with its scores. Never regenerate one."""
+"""Each version-N folder holds simulated sessions of that format, with their scores. Never regenerate one."""
 
 import json
 import shutil
@@ -16,11 +16,36 @@ from tests.scoring.paper_columns import assert_scores_as_the_paper
 from tests.support import trustgaze
 
 HERE = Path(__file__).parent
-each_version = pytest.mark.parametrize("frozen", sorted(HERE.glob("version-*")), ids=lambda path: path.name)
 
 
-@each_version
-def test_it_exports_the_same_tables(frozen):
+def test_every_format_is_frozen():
+    assert sorted(path.name for path in HERE.glob("version-*")) == [
+        f"version-{n + 1}" for n in range(FORMAT_VERSION)
+    ]
+
+
+def test_format_2_exports_the_same_tables():
+    trustgaze("export", HERE / "version-2", "--out", "now")
+    for name in ("trials.csv", "participants.csv"):
+        now, then = (
+            pd.read_csv(folder / name, dtype={"participant": str})
+            for folder in (Path("now"), HERE / "version-2")
+        )
+        pd.testing.assert_frame_equal(now[then.columns], then, rtol=1e-9)
+
+
+@pytest.mark.parametrize(("folder", "torn_lines"), [("session-007", 1), ("session-007+visit2", 0)])
+def test_format_2_opens_whole(folder, torn_lines):
+    session = open_session(HERE / "version-2" / folder)
+    assert len(session.events) == (session.folder / "events.jsonl").read_bytes().count(b"\n") - torn_lines
+    held = [sum(map(len, recording.blocks)) for recording in session.recordings()]
+    assert held == [count for _, _, count in session.parts()] and min(held) > 0
+    assert stored_design(session.header).config.protocol.currency == "EUR" and session.header.pictures
+    assert "Trial 3 of 3" in quality_page(session)
+
+
+def test_format_1_exports_the_same_tables():
+    frozen = HERE / "version-1"
     trustgaze("export", frozen, "--out", "now")
 
     def now_and_then(name):
@@ -35,9 +60,8 @@ def test_it_exports_the_same_tables(frozen):
     pd.testing.assert_frame_equal(now[then.columns], then, rtol=1e-9)
 
 
-@each_version
-def test_it_opens_whole(frozen):
-    session = open_session(frozen / "session-007")
+def test_format_1_opens_whole():
+    session = open_session(HERE / "version-1" / "session-007")
     lines = (session.folder / "events.jsonl").read_bytes().count(b"\n")
     assert len(session.events) == lines - 1  # One was torn by a crash.
     held = [sum(map(len, recording.blocks)) for recording in session.recordings()]
