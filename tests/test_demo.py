@@ -15,7 +15,7 @@ def test_the_demo_needs_no_display_and_ignores_a_users_own_analysis_py(tmp_path)
     assert "no display" in said and "wrong module" not in said
     assert said.rstrip().endswith("trustgaze view trustgaze-demo")
     assert {row["gaze_source"] for row in read_rows(study / "export" / "trials.csv")} == {"simulated"}
-    assert len(read_rows(study / "report" / "results.csv")) == 25
+    assert sum(bool(row["paper_t"]) for row in read_rows(study / "report" / "results.csv")) == 25
     with Image.open(study / "session.png") as picture:
         assert len(picture.getcolors(100_000)) > 100
 
