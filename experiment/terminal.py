@@ -27,6 +27,11 @@ def ask(question: str, default: str = "", *, unattended: str | None = None) -> s
     return input(f"{question} [{default}]: " if default else f"{question}: ").strip() or default
 
 
+def confirm(question: str, *, unattended: bool) -> bool:
+    """Ask a question to which Enter means no. With nobody at the terminal, the answer is `unattended`."""
+    return ask(f"{question} (yes/no)", "no", unattended="yes" if unattended else "no").lower() in ("y", "yes")
+
+
 def report(notices: Iterable[str], problems: Iterable[str] = ()) -> None:
     """Say what was left out; if anything could not be done, end with a non-zero status."""
     for notice in notices:

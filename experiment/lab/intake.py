@@ -15,7 +15,7 @@ from experiment.lab.people import former_holders
 from experiment.rig.checks import failures
 from experiment.rig.marker_port import check_port
 from experiment.storage.participant_ids import next_free_ids, require_free
-from experiment.terminal import ask, warn
+from experiment.terminal import ask, confirm, warn
 
 
 def participant_id(study: Path, kind: Kind, design: Design, *, may_ask: bool) -> str:
@@ -57,8 +57,7 @@ def later_visit(
         state = "marked excluded" if last.status == "excluded" else "unfinished"
         warn(f"Note: the last visit of {header.participant} is {state}. The new visit counts by itself.")
     when = header.started[:16].replace("T", " at ")
-    question = f"{header.participant} last came on {when}. Is this that person? (yes/no)"
-    if ask(question, "no", unattended="yes").lower() not in ("y", "yes"):
+    if not confirm(f"{header.participant} last came on {when}. Is this that person?", unattended=True):
         raise UserError("No session was started. Look up the ID on their consent form.")
     return header.participant, assignment
 
@@ -67,7 +66,7 @@ def confirm_markers(design: Design) -> None:
     """A port that fails never stops a session, so the time to put it right is before one begins."""
     if fault := failures(check_port(design.config.rig.markers, send=False)):
         warn(fault)
-        if ask("Go on without event markers? (yes/no)", "no", unattended="yes").lower() not in ("y", "yes"):
+        if not confirm("Go on without event markers?", unattended=True):
             raise UserError("No session was started. `trustgaze check` tests the port again.")
 
 
@@ -101,10 +100,7 @@ def confirm_protocol(study: Path, kind: Kind, design: Design, cell: Cell | None 
     if now["screens_version"] != last.screens_version:
         text += "\nThis version of trustgaze draws the screens differently. Its changelog says how."
     warn(text)
-    if kind == "lab" and ask("Go on with these changes? (yes/no)", "no", unattended="yes").lower() not in (
-        "y",
-        "yes",
-    ):
+    if kind == "lab" and not confirm("Go on with these changes?", unattended=True):
         raise UserError(
             "No session was started. Put the study's files back as they were, or ask whoever changed them."
         )

@@ -8,7 +8,7 @@ from analysis.common.study_layout import CONFIG_NAME, HEADER_NAME
 from analysis.errors import UserError, quoted, some
 from analysis.session.header import Kind, read_header
 from analysis.settings import shipped_config_path
-from experiment.terminal import ask, say, warn
+from experiment.terminal import confirm, say, warn
 from stimuli.wording import TEXTS_NAME
 
 _LEVELS_UP = 3
@@ -33,8 +33,7 @@ def confirm_study(study: Path, kind: Kind, *, was_named: bool) -> None:
     if nearby := list(dict.fromkeys([*in_line, *beside])):
         commands = some([f"trustgaze run --out {quoted(other)}" for other in nearby], separator="\n  ")
         warn(f"To add to a study that is nearby, use:\n  {commands}")
-    unattended = "yes" if was_named or not in_line else "no"
-    if ask("Start a new study? (yes/no)", "no", unattended=unattended).lower() not in ("y", "yes"):
+    if not confirm("Start a new study?", unattended=was_named or not in_line):
         raise UserError(
             "No session was started. Go to the study's folder, or give it with --out. "
             "To make a new study, use `trustgaze init`."
